@@ -1,0 +1,26 @@
+/* Whole files in and out, and where swsim's own files are. */
+#ifndef BASE_FILES_H
+#define BASE_FILES_H
+
+#include "base/error.h"
+
+/* The text of a file of at most `limit` bytes, without a BOM and with \n line ends. Free with
+ * g_free. */
+char *file_read_text(const char *path, size_t limit, error *err);
+
+/* Replaces the file whole, or leaves it as it was. */
+bool file_write(const char *path, const char *bytes, size_t length, error *err);
+
+bool folder_create(const char *path, error *err);
+
+/* The file that libswsim was loaded from. */
+const char *library_path(void);
+
+/* A folder that ships with swsim ("workloads", "machines"), found beside the library. Free with
+ * g_free. */
+char *shipped_folder(const char *name);
+
+/* The names of its files that end in `suffix`, sorted and without it. Free with g_strfreev. */
+char **shipped_names(const char *folder, const char *suffix);
+
+#endif

@@ -1,0 +1,163 @@
+/* What a simulated core can do. Each call takes simulated time on the core that it is given.
+ * Misuse (a transfer out of bounds, a worker that spawns) ends the run with a message. */
+#ifndef SWSIM_CORE_H
+#define SWSIM_CORE_H
+
+#include "swsim/loop.h"
+
+uint32_t sw_core_index(const sw_core *core); /* of a worker, within its group */
+uint32_t sw_group_index(const sw_core *core);
+const sw_machine *sw_core_machine(const sw_core *core);
+
+/* ---- Memory. `data` is NULL unless the run verifies, and starts filled with NaNs. ---- */
+
+/* In a group's main memory, starting on a line boundary. */
+typedef struct sw_array {
+    const char *name;
+    uint64_t address;
+    uint64_t bytes;
+    unsigned char *data;
+} sw_array;
+
+/* In a worker's scratchpad. */
+typedef struct sw_buffer {
+    uint64_t address;
+    uint64_t bytes;
+    unsigned char *data;
+} sw_buffer;
+
+/* Host only. The array lasts until the run ends. */
+sw_array sw_array_alloc(sw_core *host, const char *name, uint64_t bytes);
+
+/* Workers only. The buffer lasts until the kernel returns. */
+sw_buffer sw_ldm_alloc(sw_core *core, const char *name, uint64_t bytes);
+
+/* The scratchpad that a buffer of this size takes, with its padding. */
+uint64_t sw_ldm_footprint(const sw_machine *traits, uint64_t bytes);
+
+/* The part of `buffer` from `offset` on. */
+static inline sw_buffer sw_buffer_from(sw_buffer buffer, uint64_t offset)
+{
+    return (sw_buffer){buffer.address + offset, offset < buffer.bytes ? buffer.bytes - offset : 0,
+                       buffer.data ? buffer.data + offset : NULL};
+}
+
+/* Planes of rows of `block` contiguous bytes. A pitch is from one start to the next. */
+typedef struct sw_region {
+    const sw_array *array;
+    uint64_t offset;
+    uint64_t block;
+    uint64_t rows, row_pitch;
+    uint64_t planes, plane_pitch;
+} sw_region;
+
+static inline sw_region sw_rows(const sw_array *array, uint64_t offset, uint64_t block,
+                                uint64_t rows, uint64_t pitch)
+{
+    return (sw_region){array, offset, block, rows, pitch, 1, 0};
+}
+
+static inline sw_region sw_span(const sw_array *array, uint64_t offset, uint64_t bytes)
+{
+    return sw_rows(array, offset, bytes, 1, bytes);
+}
+
+/* ---- Waiting ---- */
+
+/* Stands for an operation under way. A zeroed token, or one already waited for, is complete.
+ * A core may hold SW_MAX_TOKENS that it has not waited for. */
+typedef struct sw_token {
+    uint64_t id;
+} sw_token;
+enum {
+    SW_MAX_TOKENS = 255
+};
+
+void sw_wait(sw_core *core, sw_token token);
+
+/* One token that replaces two. */
+sw_token sw_both(sw_core *core, sw_token a, sw_token b);
+
+/* ---- DMA, on workers ---- */
+
+typedef enum sw_direction {
+    SW_GET,
+    SW_PUT
+} sw_direction;
+
+/* Starts one strided request for each plane of the region, which is packed in the buffer. When
+ * verifying, the bytes move only in sw_wait, and a get fills its buffer with NaNs until then. */
+sw_token sw_transfer(sw_core *core, sw_direction direction, const sw_buffer *buffer,
+                     const sw_region *region);
+
+static inline sw_token sw_get(sw_core *core, sw_buffer buffer, sw_region region)
+{
+    return sw_transfer(core, SW_GET, &buffer, &region);
+}
+
+static inline sw_token sw_put(sw_core *core, sw_buffer buffer, sw_region region)
+{
+    return sw_transfer(core, SW_PUT, &buffer, &region);
+}
+
+/* ---- Direct access: through the caches, or by gld and gst on a core that has none ---- */
+
+/* The reuse distance of data that the core has not touched before. */
+#define SW_COLD UINT64_MAX
+
+/* Charges the stalls of loading (SW_GET) or storing a region in accesses of `width` bytes. The
+ * reuse distance is how many distinct bytes the core has touched since it last touched these.
+ * No bytes move: when verifying, use the array's `data`. */
+void sw_access(sw_core *core, sw_direction direction, sw_region region, uint64_t width,
+               uint64_t reuse_distance);
+
+/* ---- Compute ---- */
+
+void sw_compute_cycles(sw_core *core, double cycles);
+
+static inline void sw_compute(sw_core *core, sw_loop loop, uint64_t iterations)
+{
+    sw_compute_cycles(core, sw_loop_cycles(loop, iterations));
+}
+
+/* ---- Launch and barriers ---- */
+
+typedef void sw_kernel(sw_core *core, const void *argument);
+
+/* Host only. Starts `kernel` on every worker and returns at once. */
+void sw_spawn(sw_core *host, sw_kernel *kernel, const void *argument);
+void sw_join(sw_core *host);
+
+typedef enum sw_scope {
+    SW_ALL,
+    SW_ROW,
+    SW_COLUMN
+} sw_scope;
+void sw_barrier(sw_core *core, sw_scope scope);
+
+/* ---- Messages between groups, on hosts. The region is contiguous. ---- */
+
+/* Messages from one group with one tag are received in the order sent. */
+sw_token sw_send(sw_core *host, uint32_t to_group, uint32_t tag, sw_region region);
+sw_token sw_receive(sw_core *host, uint32_t from_group, uint32_t tag, sw_region region);
+
+/* True in the run behind speedup_vs_one_core, where messages are free: skip their packing. */
+bool sw_messages_are_free(const sw_core *core);
+
+/* ---- Shortcuts ---- */
+
+typedef void sw_phase(sw_core *host, uint64_t iteration, const void *argument);
+
+/* Host only; every group makes the same calls. Runs `phase`, which must join what it spawns,
+ * `count` times. Unless the run is exact, it stops once the iterations take a steady time, and
+ * charges the rest at that rate. */
+void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argument);
+
+/* ---- Verification ---- */
+
+bool sw_verifying(const sw_core *core);
+
+/* Records a comparison with the reference. A failed one ends the run with the message. */
+void sw_check(sw_core *core, bool passed, const char *format, ...) SW_PRINTF(3);
+
+#endif

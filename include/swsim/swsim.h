@@ -1,0 +1,12 @@
+/* The plugin interface: all that a workload includes. docs/plugins.md is the guide. */
+#ifndef SWSIM_SWSIM_H
+#define SWSIM_SWSIM_H
+
+#include "swsim/core.h"
+#include "swsim/element.h"
+#include "swsim/loop.h"
+#include "swsim/params.h"
+#include "swsim/tiling.h"
+#include "swsim/workload.h"
+
+#endif

@@ -1,0 +1,67 @@
+/* The record that a plugin exports, and what it may do while planning a run. */
+#ifndef SWSIM_WORKLOAD_H
+#define SWSIM_WORKLOAD_H
+
+#include "swsim/element.h"
+#include "swsim/params.h"
+
+#include <stdbool.h>
+
+#define SW_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+enum {
+    SW_INTERFACE_VERSION = 1
+};
+
+typedef struct sw_plan sw_plan;
+typedef struct sw_core sw_core;
+
+/* What the machine can do. `name` is for messages only. */
+typedef struct sw_machine {
+    const char *name;
+    uint32_t groups;
+    uint32_t cores;   /* in use in each group */
+    uint32_t columns; /* core i is in row i / columns */
+    uint64_t ldm_bytes;
+    uint64_t line_bytes;           /* of a memory transaction */
+    uint64_t dma_granule;          /* DMA addresses and lengths are multiples of this */
+    uint32_t lanes[SW_PRECISIONS]; /* 0 where the cores lack the precision */
+} sw_machine;
+
+/* A plugin defines `const sw_workload swsim_workload`. */
+typedef struct sw_workload {
+    uint32_t interface_version; /* SW_INTERFACE_VERSION */
+    const char *name;
+    const char *summary;
+    /* `state` below is a zeroed block of state_bytes, into which `params` has been read. */
+    const sw_param *params;
+    size_t state_bytes;
+    /* Checks the settings, fills in those left to "auto" and compiles the loops. */
+    bool (*plan)(sw_plan *plan, void *state);
+    /* The program of each group's host core. */
+    void (*run)(sw_core *host, const void *state);
+    /* Optional: the plain serial code for the whole problem, the baseline of speedup_vs_host. */
+    void (*run_serial)(sw_core *host, const void *state);
+} sw_workload;
+
+extern __attribute__((visibility("default"))) const sw_workload swsim_workload;
+
+const sw_machine *sw_plan_machine(const sw_plan *plan);
+bool sw_plan_verifying(const sw_plan *plan);
+
+/* Refuses the settings and returns false. The message appears at the file and line of `key`
+ * ("tile", or "machine.groups"): a first line with the cause, then lines with the remedy. */
+bool sw_refuse(sw_plan *plan, const char *key, const char *format, ...) SW_PRINTF(3);
+
+/* Refuses a precision that the cores lack, blaming the key `precision`. */
+bool sw_require_precision(sw_plan *plan, sw_precision precision);
+
+/* Zeroed memory that lasts until the run ends. */
+void *sw_plan_alloc(sw_plan *plan, size_t bytes);
+
+/* For the report: the run in one line, its useful work, and a number under `workload`. */
+void sw_describe(sw_plan *plan, const char *format, ...) SW_PRINTF(2);
+void sw_useful_flops(sw_plan *plan, double flops, sw_precision precision);
+void sw_fact(sw_plan *plan, const char *name, double value);
+
+#endif

@@ -1,0 +1,56 @@
+/* A tournament tree that says which core acts next: the earliest, then the lowest-numbered. */
+#ifndef SIM_AGENDA_H
+#define SIM_AGENDA_H
+
+#include "sim/time.h"
+
+#include <stddef.h>
+
+enum {
+    SIM_MAX_CORES = 1 << SIM_CORE_BITS
+};
+
+typedef uint64_t sim_entry; /* the time above the core number, so one comparison orders both */
+
+typedef struct sim_agenda {
+    size_t leaves;
+    sim_entry node[2 * SIM_MAX_CORES]; /* node[1] is the root */
+} sim_agenda;
+
+static inline sim_time sim_entry_time(sim_entry entry)
+{
+    return entry >> SIM_CORE_BITS;
+}
+
+static inline uint32_t sim_entry_core(sim_entry entry)
+{
+    return (uint32_t)(entry & (SIM_MAX_CORES - 1));
+}
+
+static inline void sim_agenda_init(sim_agenda *agenda, uint32_t cores)
+{
+    for (agenda->leaves = 1; agenda->leaves < cores;)
+        agenda->leaves *= 2;
+    for (size_t i = 0; i < 2 * agenda->leaves; i++)
+        agenda->node[i] = UINT64_MAX;
+}
+
+static inline sim_entry sim_agenda_first(const sim_agenda *agenda)
+{
+    return agenda->node[1];
+}
+
+/* Moves a core to `time`, which is at most SIM_NEVER, and returns the new first entry. */
+static inline sim_entry sim_agenda_set(sim_agenda *agenda, uint32_t core, sim_time time)
+{
+    sim_entry winner = time << SIM_CORE_BITS | core;
+    size_t i = agenda->leaves + core;
+    for (; i > 1; i /= 2) {
+        agenda->node[i] = winner;
+        winner = sim_earlier(winner, agenda->node[i ^ 1]);
+    }
+    agenda->node[1] = winner;
+    return winner;
+}
+
+#endif

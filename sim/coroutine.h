@@ -1,0 +1,15 @@
+/* Coroutines, so that a core's program can be straight-line C. */
+#ifndef SIM_COROUTINE_H
+#define SIM_COROUTINE_H
+
+typedef struct sim_coroutine sim_coroutine;
+
+/* `body` starts at the first resume, on a stack of 1 MiB, and must never return. */
+sim_coroutine *sim_coroutine_new(void (*body)(void *argument), void *argument);
+void sim_coroutine_free(sim_coroutine *coroutine);
+
+/* Runs the coroutine until it yields. */
+void sim_resume(sim_coroutine *coroutine);
+void sim_yield(sim_coroutine *coroutine);
+
+#endif
