@@ -1,0 +1,17 @@
+/* Direct access to main memory. Caches are fully associative and LRU, so the reuse distance
+ * decides which level holds a line. A core without one pays for every access (gld and gst). */
+#ifndef MODELS_CACHE_H
+#define MODELS_CACHE_H
+
+#include "models/memory.h"
+
+typedef struct access_cost {
+    double stall;       /* seconds of the core, when the memory is otherwise idle */
+    double memory_busy; /* seconds */
+    double requests;    /* that reach the memory */
+} access_cost;
+
+access_cost direct_access_cost(const machine *m, sw_core_kind kind, sw_direction direction,
+                               const sw_region *region, uint64_t width, uint64_t reuse_distance);
+
+#endif

@@ -1,0 +1,121 @@
+#include "models/machine.h"
+
+#include "base/files.h"
+
+#include <inttypes.h>
+
+static char *locate_file(const setting *model, error *err)
+{
+    const char *name = model ? model->value : DEFAULT_MODEL;
+    g_auto(GStrv) presets = shipped_names("machines", ".cfg");
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    if (!model || g_strv_contains((const char *const *)presets, lower)) {
+        g_autofree char *folder = shipped_folder("machines");
+        return g_strconcat(folder, "/", lower, ".cfg", NULL);
+    }
+    g_autofree char *path = setting_path(model);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&path);
+    fail_at(err, model->where, "`%s` is neither a preset nor a machine file", name);
+    error_suggest(err, name, (const char *const *)presets, "`swsim list` shows the presets");
+    return NULL;
+}
+
+const settings *machine_file(const settings *config, error *err)
+{
+    /* A sweep asks for every point, and must see the same file throughout. */
+    static GHashTable *loaded;
+    if (!loaded)
+        loaded = g_hash_table_new(g_str_hash, g_str_equal);
+    const setting *model = settings_find(config, "machine", "model");
+    g_autofree char *request =
+        model ? g_strconcat(model->where.file, "\n", model->value, NULL) : g_strdup("");
+    settings *file = g_hash_table_lookup(loaded, request);
+    if (file)
+        return file;
+    g_autofree char *path = locate_file(model, err);
+    file = path ? settings_read(path, (const char *const[]){"machine", NULL}, err) : NULL;
+    if (file)
+        g_hash_table_insert(loaded, g_steal_pointer(&request), file);
+    return file;
+}
+
+static bool is_power_of_two(uint64_t value)
+{
+    return (value & (value - 1)) == 0;
+}
+
+static bool check_consistency(const machine *m, error *err)
+{
+    if (m->cores > m->rows * m->columns)
+        return fail_on_key(err, "cores",
+                           "cores: %" PRIu64 " is more than a group of %s has\nuse 1 to %" PRIu64,
+                           m->cores, m->name, m->rows * m->columns);
+    if (m->groups > m->chip_groups)
+        return fail_on_key(err, "groups",
+                           "groups: %" PRIu64 " is more than one %s has\nuse 1 to %" PRIu64,
+                           m->groups, m->name, m->chip_groups);
+    const char *odd = !is_power_of_two(m->line)          ? "line"
+                      : !is_power_of_two(m->write_burst) ? "write_burst"
+                      : !is_power_of_two(m->dma_granule) ? "dma_granule"
+                                                         : NULL;
+    return !odd || fail_on_key(err, odd, "%s: not a power of two\nround it to one", odd);
+}
+
+bool machine_resolve(const settings *config, machine *out, error *err)
+{
+    const settings *file = machine_file(config, err);
+    if (!file)
+        return false;
+    const setting *nested = settings_find(file, "machine", "model");
+    if (nested)
+        return fail_at(err, nested->where,
+                       "a machine file cannot name another `model`\n"
+                       "copy a preset and edit it; `swsim help machine` says where they are");
+    g_autoptr(settings) merged = settings_copy(file);
+    for (size_t i = 0; i < config->entries->len; i++) {
+        const setting *entry = settings_at(config, i);
+        if (strcmp(entry->section, "machine") == 0)
+            settings_set(merged, "machine", entry->key, entry->value, entry->where);
+    }
+    *out = (machine){0};
+    g_autofree char *name = g_filename_display_basename(file->source.file);
+    if (g_str_has_suffix(name, ".cfg"))
+        name[strlen(name) - strlen(".cfg")] = '\0';
+    g_strlcpy(out->name, name, sizeof out->name);
+    if (!settings_apply(merged, "machine", "model", machine_params, "machine", out, err))
+        return false;
+    return check_consistency(out, err) ||
+           error_locate(err, settings_find(merged, "machine", err->key)->where);
+}
+
+bool machine_resolve_named(const char *model, machine *out, error *err)
+{
+    origin command_line = {"swsim", 0};
+    g_autoptr(settings) config = settings_new(command_line);
+    settings_set(config, "machine", "model", model, command_line);
+    return machine_resolve(config, out, err);
+}
+
+sw_machine machine_traits(const machine *m)
+{
+    sw_machine traits = {.name = m->name,
+                         .groups = (uint32_t)m->groups,
+                         .cores = (uint32_t)m->cores,
+                         .columns = (uint32_t)m->columns,
+                         .ldm_bytes = m->ldm,
+                         .line_bytes = m->line,
+                         .dma_granule = m->dma_granule};
+    for (int precision = 0; precision < SW_PRECISIONS; precision++)
+        traits.lanes[precision] = (uint32_t)m->lanes[precision];
+    return traits;
+}
+
+double machine_peak_flops(const machine *m, sw_precision precision)
+{
+    enum {
+        FLOPS_PER_FMA = 2
+    };
+    uint64_t lanes = m->groups * m->cores * m->worker.float_pipes * m->lanes[precision];
+    return (double)(lanes * FLOPS_PER_FMA) * m->worker.clock;
+}

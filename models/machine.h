@@ -1,0 +1,76 @@
+/* A machine file, as read. Every field is described in the table in machine_params.c. */
+#ifndef MODELS_MACHINE_H
+#define MODELS_MACHINE_H
+
+#include "base/settings.h"
+#include "sim/time.h"
+#include "swsim/loop.h"
+
+#define DEFAULT_MODEL "sw26010"
+
+/* A tick divides the workers' cycle, so that whole cycles add up exactly. */
+enum {
+    TICKS_PER_CYCLE = 1024
+};
+
+typedef struct pipeline_spec {
+    double clock;
+    uint64_t issue_width, float_pipes, memory_pipes, window, registers;
+    double float_latency, divide_latency, load_latency, branch_time;
+    uint64_t unaligned_load_slots;
+} pipeline_spec;
+
+typedef struct machine {
+    char name[64];
+    uint64_t format;
+    uint64_t groups, chip_groups, cores, rows, columns;
+    uint64_t ldm;
+    double launch_time, barrier_time;
+
+    pipeline_spec worker, host;
+    uint64_t lanes[SW_PRECISIONS];
+
+    uint64_t memory, line, write_burst;
+    double memory_peak;
+    double line_read_time, line_write_time, partial_write_time, same_line_time;
+    double request_read_time, turnaround_time, turnaround_line_time;
+
+    uint64_t dma_granule, dma_queue, bus_cores, port_cores;
+    double dma_issue_time, dma_command_time, get_latency, put_latency;
+    double core_bandwidth, bus_bandwidth, port_bandwidth;
+
+    double gld_latency, gst_latency, gld_interval;
+    uint64_t host_l1, host_l2;
+    double host_l2_latency, host_miss_latency;
+
+    double link_bandwidth, link_latency;
+} machine;
+
+extern const sw_param machine_params[];
+
+/* Reads the machine that [machine] `model` names, with that section's other keys on top. */
+bool machine_resolve(const settings *config, machine *out, error *err);
+bool machine_resolve_named(const char *model, machine *out, error *err);
+
+/* The settings of that machine's file. They belong to a cache that lasts for the process. */
+const settings *machine_file(const settings *config, error *err);
+
+sw_machine machine_traits(const machine *m);
+double machine_peak_flops(const machine *m, sw_precision precision); /* of the cores in use */
+
+static inline double ticks_per_second(const machine *m)
+{
+    return m->worker.clock * TICKS_PER_CYCLE;
+}
+
+static inline sim_time seconds_to_ticks(const machine *m, double seconds)
+{
+    return sim_ticks(seconds * ticks_per_second(m));
+}
+
+static inline sim_time cycles_to_ticks(double cycles)
+{
+    return sim_ticks(cycles * TICKS_PER_CYCLE);
+}
+
+#endif

@@ -1,0 +1,51 @@
+/* Loads and stores that go to main memory without DMA. */
+#include "models/cache.h"
+#include "runtime/group.h"
+
+/* While other cores use the memory too, a long access takes its turn this often. */
+enum {
+    REQUESTS_PER_TURN = 16
+};
+
+static void write_turn(sw_core *core, double stall, double memory_busy)
+{
+    const machine *m = core->group->machine;
+    sw_token token = core_new_token(core, ACTIVITY_MEMORY);
+    sim_op *op = core_act(core, ACTION_ACCESS, token);
+    op->duration = seconds_to_ticks(m, memory_busy);
+    /* The stall is too wide for one field. */
+    sim_time ticks = seconds_to_ticks(m, stall);
+    op->count = (uint32_t)ticks;
+    op->peer = (uint32_t)(ticks >> 32);
+    core_push(core);
+    sw_wait(core, token);
+    core->operations++;
+}
+
+void sw_access(sw_core *core, sw_direction direction, sw_region region, uint64_t width,
+               uint64_t reuse_distance)
+{
+    if (region.block == 0 || region.rows == 0 || region.planes == 0)
+        return;
+    check_region(core, &region, __func__);
+    if (width == 0)
+        core_fail(core, STATUS_PROGRAM_FAULT, "called sw_access with a width of 0");
+    access_cost cost = direct_access_cost(core->group->machine, core->is_host ? SW_HOST : SW_WORKER,
+                                          direction, &region, width, reuse_distance);
+    if (cost.requests > 0)
+        core->bytes_moved += region.block * region.rows * region.planes;
+    bool contended = core->group->launch.kernel && core->group->simulation->mode == RUN_PARALLEL;
+    double turns = contended ? fmax(ceil(cost.requests / REQUESTS_PER_TURN), 1) : 1;
+    for (uint64_t turn = 0; turn < (uint64_t)turns; turn++)
+        write_turn(core, cost.stall / turns, cost.memory_busy / turns);
+}
+
+bool access_action(sim_core *sim, const sim_op *op)
+{
+    sw_core *core = (sw_core *)sim;
+    sim_time done = sim->clock + ((sim_time)op->peer << 32 | op->count);
+    if (op->duration > 0)
+        done = sim_later(done, memory_serve(&core->group->memory, sim->clock, op->duration));
+    sim->ready[op->slot] = sim_earlier(done, SIM_TIME_LIMIT);
+    return true;
+}

@@ -1,0 +1,70 @@
+#include "runtime/body.h"
+
+#include "models/pipeline.h"
+#include "runtime/plan.h"
+
+struct sw_body {
+    sw_plan *plan;
+    GArray *nodes;
+};
+
+static sw_value add_node(sw_body *body, loop_node node)
+{
+    g_array_append_val(body->nodes, node);
+    return body->nodes->len - 1;
+}
+
+sw_body *sw_body_new(sw_plan *plan)
+{
+    sw_body *body = g_new(sw_body, 1);
+    *body = (sw_body){plan, g_array_new(FALSE, FALSE, sizeof(loop_node))};
+    add_node(body, (loop_node){.kind = NODE_CONSTANT});
+    g_ptr_array_add(plan->bodies, body);
+    return body;
+}
+
+void body_free(void *pointer)
+{
+    sw_body *body = pointer;
+    g_array_unref(body->nodes);
+    g_free(body);
+}
+
+sw_value sw_emit(sw_body *body, sw_opcode opcode, sw_value a, sw_value b, sw_value c)
+{
+    uint32_t count = body->nodes->len;
+    if (opcode < SW_OPCODES && a < count && b < count && c < count)
+        return add_node(body, (loop_node){NODE_INSTRUCTION, opcode, {a, b, c}});
+    fail(body->plan->err, STATUS_PROGRAM_FAULT,
+         "sw_emit: an unknown opcode, or an operand from another loop body");
+    return SW_NONE;
+}
+
+sw_value sw_constant(sw_body *body)
+{
+    return add_node(body, (loop_node){.kind = NODE_CONSTANT});
+}
+
+sw_value sw_carried(sw_body *body)
+{
+    return add_node(body, (loop_node){.kind = NODE_CARRIED});
+}
+
+void sw_carry(sw_body *body, sw_value carried, sw_value next)
+{
+    loop_node *nodes = (loop_node *)body->nodes->data;
+    if (MAX(carried, next) < body->nodes->len && nodes[carried].kind == NODE_CARRIED)
+        nodes[carried].operands[0] = next;
+    else
+        fail(body->plan->err, STATUS_PROGRAM_FAULT,
+             "sw_carry needs a value from sw_carried and another from the same loop body");
+}
+
+sw_loop sw_compile(const sw_body *body, sw_core_kind kind)
+{
+    const machine *m = body->plan->machine;
+    const pipeline_spec *core = kind == SW_HOST ? &m->host : &m->worker;
+    sw_loop loop = pipeline_schedule(core, (const loop_node *)body->nodes->data, body->nodes->len);
+    double scale = m->worker.clock / core->clock;
+    return (sw_loop){loop.iteration_cycles * scale, loop.entry_cycles * scale};
+}

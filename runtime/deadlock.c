@@ -1,0 +1,95 @@
+/* Describes a simulation in which nothing more can happen. */
+#include "runtime/group.h"
+
+static const dependence *blocked_on(const sw_core *core)
+{
+    return core->sim.blocked ? &core->depends_on[core->sim.next->wait_slot] : NULL;
+}
+
+/* Appends "core 3" or "cores 0-7, 9". */
+static void append_cores(GString *text, const bool *chosen, uint32_t count)
+{
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += chosen[i];
+    const char *separator = total == 1 ? "core " : "cores ";
+    for (uint32_t first = 0; first < count; first++) {
+        if (!chosen[first])
+            continue;
+        uint32_t last = first;
+        while (last + 1 < count && chosen[last + 1])
+            last++;
+        g_string_append_printf(text, "%s%u", separator, first);
+        if (last > first)
+            g_string_append_printf(text, "-%u", last);
+        separator = ", ";
+        first = last;
+    }
+}
+
+static bool waits_alike(const core_group *group, uint32_t a, uint32_t b)
+{
+    const dependence *first = blocked_on(group->workers[a]);
+    const dependence *second = blocked_on(group->workers[b]);
+    return second && first->action == second->action && first->peer == second->peer &&
+           first->detail == second->detail &&
+           (first->action != ACTION_BARRIER || in_same_scope(group->machine, first->detail, a, b));
+}
+
+static void describe_barrier(GString *text, const core_group *group, uint32_t core,
+                             const bool *waiting)
+{
+    static const char *const scopes[] = {"all cores", "their row", "their column"};
+    sw_scope scope = blocked_on(group->workers[core])->detail;
+    g_string_append_printf(text, "at a barrier of %s, for ", scopes[scope]);
+    bool missing[SIM_MAX_CORES];
+    bool all_returned = true;
+    for (uint32_t i = 0; i < group->worker_count; i++) {
+        missing[i] = !waiting[i] && in_same_scope(group->machine, scope, core, i);
+        all_returned = all_returned && !(missing[i] && blocked_on(group->workers[i]));
+    }
+    append_cores(text, missing, group->worker_count);
+    if (all_returned)
+        g_string_append(text, ", whose kernel has returned");
+}
+
+static void describe_workers(GString *text, const core_group *group)
+{
+    bool described[SIM_MAX_CORES] = {false};
+    for (uint32_t core = 0; core < group->worker_count; core++) {
+        if (described[core] || !blocked_on(group->workers[core]))
+            continue;
+        bool waiting[SIM_MAX_CORES];
+        for (uint32_t i = 0; i < group->worker_count; i++) {
+            waiting[i] = waits_alike(group, core, i);
+            described[i] = described[i] || waiting[i];
+        }
+        g_string_append_printf(text, "\ngroup %u, ", group->index);
+        append_cores(text, waiting, group->worker_count);
+        g_string_append(text, ": waiting ");
+        describe_barrier(text, group, core, waiting);
+    }
+}
+
+static void describe_host(GString *text, const core_group *group)
+{
+    const dependence *wait = blocked_on(group->host);
+    if (!wait)
+        return;
+    g_string_append_printf(text, "\ngroup %u, host: waiting ", group->index);
+    if (wait->action == ACTION_SPAWN)
+        g_string_append(text, "in sw_join for its cores");
+    else
+        g_string_append_printf(text, "for a message with tag %u from group %u", wait->detail,
+                               wait->peer);
+}
+
+bool explain_deadlock(const simulation *run)
+{
+    g_autoptr(GString) text = g_string_new("deadlock");
+    for (uint32_t g = 0; g < run->group_count; g++) {
+        describe_workers(text, run->groups[g]);
+        describe_host(text, run->groups[g]);
+    }
+    return fail(run->err, STATUS_PROGRAM_FAULT, "%s", text->str);
+}

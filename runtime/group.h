@@ -1,0 +1,71 @@
+/* The state that the cores of a group, and the groups of a simulation, share. */
+#ifndef RUNTIME_GROUP_H
+#define RUNTIME_GROUP_H
+
+#include "runtime/core.h"
+#include "runtime/tally.h"
+#include "sim/network.h"
+
+typedef struct simulation {
+    const sw_plan *plan;
+    run_mode mode;
+    bool exact, verifying;
+    uint32_t group_count;
+    core_group **groups;
+    sim_network *network; /* NULL unless groups run side by side */
+    GHashTable *messages; /* owns those under way */
+    GArray *repeats;      /* the groups' joint decisions, by call of sw_repeat */
+    uint64_t real_bytes;  /* held for verification */
+    uint64_t checks;
+    error *err; /* once set, no core's program is resumed */
+} simulation;
+
+typedef struct launch_state {
+    sw_kernel *kernel; /* NULL between a join and the next spawn */
+    const void *argument;
+    sw_token done;
+    uint32_t unfinished;
+    sim_time total_time;
+    sim_time host_spent[SIM_ACCOUNTS]; /* at the spawn */
+} launch_state;
+
+typedef struct barrier_state {
+    uint32_t arrived_all, arrived_row[SIM_MAX_CORES], arrived_column[SIM_MAX_CORES];
+    uint8_t slot[SIM_MAX_CORES];
+} barrier_state;
+
+struct core_group {
+    simulation *simulation;
+    const machine *machine;
+    uint32_t index, worker_count;
+    sw_core *host;
+    sw_core **workers;
+    memory_controller memory;
+    dma_engine dma;
+    sim_kernel kernel;
+    launch_state launch;
+    barrier_state barriers;
+    uint64_t next_address;
+    GPtrArray *array_data;
+    GQueue unmatched; /* messages to this group that lack their send or their receive */
+    uint64_t message_count;
+    uint32_t repeat_depth, repeat_calls;
+    tally skipped;
+};
+
+void host_program(void *host);
+void worker_program(void *worker);
+void message_free(void *pointer);
+void message_arrived(void *pointer, sim_time arrival);
+GArray *repeat_decisions_new(void);
+
+/* Refuses a region that overlaps itself or leaves its array. */
+void check_region(sw_core *core, const sw_region *region, const char *function);
+
+/* Whether a barrier of `scope` includes both workers. */
+bool in_same_scope(const machine *m, sw_scope scope, uint32_t a, uint32_t b);
+
+/* Says who waits for what, and returns false. */
+bool explain_deadlock(const simulation *run);
+
+#endif

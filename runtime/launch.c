@@ -1,0 +1,81 @@
+/* The cores' programs: the host runs the workload, which spawns kernels on the workers. */
+#include "runtime/group.h"
+
+void host_program(void *host)
+{
+    sw_core *core = host;
+    const simulation *run = core->group->simulation;
+    const sw_workload *workload = run->plan->workload;
+    (run->mode == RUN_ON_HOST ? workload->run_serial : workload->run)(core, run->plan->state);
+    sw_join(core);
+    core_abandon_tokens(core);
+    core_catch_up(core);
+    for (;;)
+        core_stop(core);
+}
+
+void worker_program(void *worker)
+{
+    sw_core *core = worker;
+    core_group *group = core->group;
+    for (;;) {
+        /* A lone worker plays each part in turn. */
+        for (core->index = core->sim.number; core->index < group->machine->cores;
+             core->index += group->worker_count) {
+            group->launch.kernel(core, group->launch.argument);
+            core_abandon_tokens(core);
+            scratchpad_clear(&core->ldm);
+        }
+        /* Written without core_push, whose flush could let the next spawn come before the stop. */
+        core_act(core, ACTION_FINISH, (sw_token){0});
+        core_stop(core);
+    }
+}
+
+void sw_spawn(sw_core *host, sw_kernel *kernel, const void *argument)
+{
+    core_require_host(host, __func__);
+    launch_state *launch = &host->group->launch;
+    if (launch->kernel)
+        core_fail(host, STATUS_PROGRAM_FAULT, "called sw_spawn twice without sw_join");
+    launch->kernel = kernel;
+    launch->argument = argument;
+    launch->done = core_new_token(host, ACTIVITY_LAUNCH);
+    core_act(host, ACTION_SPAWN, launch->done);
+    core_push(host);
+}
+
+bool spawn_action(sim_core *sim, const sim_op *op)
+{
+    sw_core *host = (sw_core *)sim;
+    core_group *group = host->group;
+    sim_time delay = seconds_to_ticks(group->machine, group->machine->launch_time);
+    core_depend(host, op, 0, 0);
+    group->launch.unfinished = group->worker_count;
+    group->launch.total_time += delay;
+    memcpy(group->launch.host_spent, sim->spent, sizeof sim->spent);
+    for (uint32_t i = 0; i < group->worker_count; i++)
+        core_start(group->workers[i], sim->clock + delay);
+    return true;
+}
+
+bool finish_action(sim_core *sim, G_GNUC_UNUSED const sim_op *op)
+{
+    core_group *group = ((sw_core *)sim)->group;
+    if (--group->launch.unfinished == 0)
+        sim_resolve(&group->kernel, &group->host->sim, (uint8_t)group->launch.done.id, sim->clock);
+    return true;
+}
+
+void sw_join(sw_core *host)
+{
+    core_require_host(host, __func__);
+    launch_state *launch = &host->group->launch;
+    if (!launch->kernel)
+        return;
+    sw_wait(host, launch->done);
+    core_catch_up(host);
+    launch->kernel = NULL;
+    /* What the host did beside the kernel kept no worker waiting. */
+    memcpy(host->sim.spent, launch->host_spent, sizeof launch->host_spent);
+}

@@ -1,0 +1,96 @@
+/* Arrays in main memory and buffers in the scratchpads. */
+#include "runtime/group.h"
+#include "swsim/tiling.h"
+
+#include <inttypes.h>
+
+#define MOST_SIMULATED_BYTES ((uint64_t)1 << 40)
+#define MOST_REAL_BYTES ((uint64_t)8 << 30)
+
+/* All ones is a NaN in every precision. */
+static unsigned char *poisoned_bytes(sw_core *core, uint64_t bytes)
+{
+    return sw_verifying(core) ? memset(g_malloc(bytes + 1), 0xFF, bytes) : NULL;
+}
+
+sw_array sw_array_alloc(sw_core *host, const char *name, uint64_t bytes)
+{
+    core_require_host(host, __func__);
+    core_group *group = host->group;
+    if (bytes > MOST_SIMULATED_BYTES - group->next_address)
+        core_fail(host, STATUS_BAD_INPUT,
+                  "needs %s for `%s`, which takes it past the limit of %s\nshrink the problem",
+                  sw_format_bytes(bytes).text, name, sw_format_bytes(MOST_SIMULATED_BYTES).text);
+    group->simulation->real_bytes += sw_verifying(host) ? bytes : 0;
+    if (group->simulation->real_bytes > MOST_REAL_BYTES)
+        core_fail(host, STATUS_BAD_INPUT,
+                  "needs %s for `%s`, but --verify holds at most %s\nverify a smaller problem",
+                  sw_format_bytes(bytes).text, name, sw_format_bytes(MOST_REAL_BYTES).text);
+    sw_array array = {name, group->next_address, bytes, poisoned_bytes(host, bytes)};
+    group->next_address += sw_round_up(bytes, group->machine->line);
+    g_ptr_array_add(group->array_data, array.data);
+    return array;
+}
+
+uint64_t sw_ldm_footprint(const sw_machine *traits, uint64_t bytes)
+{
+    return sw_round_up(bytes, traits->lanes[SW_F64] * sizeof(double));
+}
+
+static _Noreturn void fail_overflow(sw_core *core, const char *name, uint64_t bytes)
+{
+    char held[1024] = "";
+    for (size_t i = 0; i < core->ldm.entries->len; i++) {
+        const ldm_entry *entry = &g_array_index(core->ldm.entries, ldm_entry, i);
+        size_t used = strlen(held);
+        g_snprintf(held + used, sizeof held - used, "%s: %s, ", entry->name,
+                   sw_format_bytes(entry->bytes).text);
+    }
+    const machine *m = core->group->machine;
+    core_fail(core, STATUS_BAD_INPUT,
+              "needs %s of LDM, but %s has %s\n%s%s: %s\nuse smaller or fewer buffers",
+              sw_format_bytes(core->ldm.used + bytes).text, m->name, sw_format_bytes(m->ldm).text,
+              held, name, sw_format_bytes(bytes).text);
+}
+
+sw_buffer sw_ldm_alloc(sw_core *core, const char *name, uint64_t bytes)
+{
+    core_require_worker(core, __func__);
+    scratchpad *ldm = &core->ldm;
+    uint64_t room = core->group->machine->ldm - ldm->used;
+    uint64_t footprint = sw_ldm_footprint(sw_core_machine(core), bytes);
+    if (bytes > room || footprint > room)
+        fail_overflow(core, name, MAX(bytes, footprint));
+    ldm_entry entry = {name, footprint, poisoned_bytes(core, bytes)};
+    g_array_append_val(ldm->entries, entry);
+    sw_buffer buffer = {ldm->used, bytes, entry.data};
+    ldm->used += footprint;
+    ldm->peak = MAX(ldm->peak, ldm->used);
+    return buffer;
+}
+
+void scratchpad_clear(scratchpad *ldm)
+{
+    for (size_t i = 0; i < ldm->entries->len; i++)
+        g_free(g_array_index(ldm->entries, ldm_entry, i).data);
+    g_array_set_size(ldm->entries, 0);
+    ldm->used = 0;
+}
+
+void check_region(sw_core *core, const sw_region *region, const char *function)
+{
+    const sw_array *array = region->array;
+    if (region->rows > 1 && region->row_pitch < region->block)
+        core_fail(core, STATUS_PROGRAM_FAULT,
+                  "called %s on rows of `%s` that overlap: %" PRIu64 " B each, %" PRIu64
+                  " B apart\na pitch runs from the start of one row to the start of the next",
+                  function, array->name, region->block, region->row_pitch);
+    /* In doubles, which cannot wrap around and are exact for any array that can exist. */
+    double end = (double)region->offset + (double)region->block +
+                 (double)(region->rows - 1) * (double)region->row_pitch +
+                 (double)(region->planes - 1) * (double)region->plane_pitch;
+    if (end > (double)array->bytes)
+        core_fail(core, STATUS_PROGRAM_FAULT,
+                  "called %s on bytes %" PRIu64 " to %.0f of `%s`, which has %" PRIu64, function,
+                  region->offset, end, array->name, array->bytes);
+}

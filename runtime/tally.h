@@ -1,0 +1,29 @@
+/* A group's running totals, as numbers that can be subtracted and scaled. Times are in ticks. */
+#ifndef RUNTIME_TALLY_H
+#define RUNTIME_TALLY_H
+
+#include "runtime/simulation.h"
+#include "sim/agenda.h"
+
+typedef struct core_group core_group;
+
+enum {
+    TALLY_TIME,
+    TALLY_MEMORY_BUSY,
+    TALLY_BYTES,
+    TALLY_ACTIVITY,                              /* summed over the workers */
+    TALLY_COMPUTE = TALLY_ACTIVITY + ACTIVITIES, /* of each worker */
+    TALLY_ITEMS = TALLY_COMPUTE + SIM_MAX_CORES
+};
+
+typedef struct tally {
+    double item[TALLY_ITEMS];
+} tally;
+
+/* Includes what shortcuts have skipped. The host must have caught up with its operations. */
+void tally_take(const core_group *group, tally *out);
+
+/* Combines the finished groups: side by side, or one after another if `in_turn`. */
+run_totals tally_groups(core_group *const *groups, uint32_t count, bool in_turn);
+
+#endif
