@@ -1,0 +1,95 @@
+cmake_minimum_required(VERSION 3.20)
+project(swsim VERSION 0.1.0 LANGUAGES C)
+
+option(SWSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(SWSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(CTest)
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.72 gmodule-no-export-2.0)
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_definitions(_GNU_SOURCE)
+# Without contraction, a prediction and a verified result are the same on every processor.
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -ffp-contract=off -fno-math-errno -fno-plt -fno-semantic-interposition)
+if(SWSIM_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(SWSIM_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# The build tree has the installed layout: shipped files are in swsim/, beside the library.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(SHIPPED_BUILD_DIR ${PROJECT_BINARY_DIR}/lib/swsim)
+set(SHIPPED_INSTALL_DIR ${CMAKE_INSTALL_LIBDIR}/swsim)
+file(RELATIVE_PATH BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
+function(sources_in variable)
+  list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+  file(GLOB found CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+function(ship name folder)
+  file(MAKE_DIRECTORY ${SHIPPED_BUILD_DIR})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${SHIPPED_BUILD_DIR}/${name} SYMBOLIC)
+  install(DIRECTORY ${folder}/ DESTINATION ${SHIPPED_INSTALL_DIR}/${name})
+endfunction()
+
+sources_in(LIBRARY_SOURCES base sim models runtime)
+add_library(libswsim SHARED ${LIBRARY_SOURCES})
+set_target_properties(libswsim PROPERTIES OUTPUT_NAME swsim)
+target_include_directories(libswsim PUBLIC include PRIVATE .)
+target_link_libraries(libswsim PRIVATE PkgConfig::GLIB PkgConfig::INIH PkgConfig::SIMGRID
+                                       ${CSV_LIBRARY} PUBLIC m)
+target_link_options(libswsim PRIVATE LINKER:-Bsymbolic-functions)
+
+sources_in(STUDY_SOURCES study plots)
+add_library(study STATIC ${STUDY_SOURCES})
+target_include_directories(study PUBLIC .)
+target_link_libraries(study PUBLIC libswsim PkgConfig::GLIB PkgConfig::JANSSON)
+
+sources_in(CLI_SOURCES cli)
+add_executable(swsim ${CLI_SOURCES})
+target_compile_definitions(swsim PRIVATE SWSIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(swsim PRIVATE study)
+set_target_properties(swsim PROPERTIES INSTALL_RPATH $ORIGIN/${BIN_TO_LIB})
+
+# A plugin sees only include/swsim.
+function(add_plugin name directory)
+  add_library(${name} MODULE ${ARGN})
+  target_link_libraries(${name} PRIVATE libswsim)
+  set_target_properties(${name} PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
+                                           LIBRARY_OUTPUT_DIRECTORY ${directory})
+endfunction()
+
+function(add_workload name)
+  sources_in(sources workloads/${name})
+  add_plugin(${name} ${SHIPPED_BUILD_DIR}/workloads ${sources})
+  install(TARGETS ${name} DESTINATION ${SHIPPED_INSTALL_DIR}/workloads)
+endfunction()
+
+add_workload(stencil)
+
+ship(machines models/machines)
+install(TARGETS swsim libswsim)
+install(DIRECTORY include/swsim TYPE INCLUDE)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,129 @@
+/* The report as one screen of text. */
+#include "base/params.h"
+#include "cli/command.h"
+
+#include <math.h>
+
+enum {
+    LABEL_WIDTH = 12,
+    BAR_WIDTH = 40
+};
+
+static void SW_PRINTF(2) print_line(const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    printf("%-*s", LABEL_WIDTH, label);
+    print_wrapped(text, LABEL_WIDTH);
+}
+
+static void print_heading(const point *p, const json_t *report)
+{
+    const machine *m = &p->machine;
+    print_line("Workload", "%s", json_string_value(json_object_get(report, "description")));
+    g_autoptr(GString) line = g_string_new(NULL);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(json_object_get(report, "config"), "workload"), key,
+                         value) {
+        g_autofree char *text = json_is_string(value)
+                                    ? g_strdup(json_string_value(value))
+                                    : g_strdup_printf("%lld", json_integer_value(value));
+        const sw_param *param = param_find(p->plugin->workload->params, key);
+        /* The keys without a default state the problem, which the description has done. */
+        if (param && param->fallback)
+            g_string_append_printf(line, "%s%s=%s", line->len ? " " : "", key, text);
+    }
+    if (line->len > 0)
+        print_line("Settings", "%s", line->str);
+    print_line("Machine", "%s, %u group%s of %u core%s", m->name, (unsigned)m->groups,
+               m->groups == 1 ? "" : "s", (unsigned)m->cores, m->cores == 1 ? "" : "s");
+}
+
+static void print_rate(const char *label, double rate, double peak, const char *unit)
+{
+    if (rate > 0)
+        print_line(label, "%s %s, %.1f%% of the %s peak", format_number(rate).text, unit,
+                   100 * rate / peak, format_number(peak).text);
+}
+
+static void print_figures(const point *p, const json_t *report)
+{
+    print_line("Time", "%s", format_seconds(report_number(report, "time_s")).text);
+    double vs_host = report_number(report, "speedup_vs_host");
+    double vs_one = report_number(report, "speedup_vs_one_core");
+    if (!isnan(vs_host))
+        print_line("Speedup", "%sx over the MPE, which takes %s", format_number(vs_host).text,
+                   format_seconds(report_number(report, "host_time_s")).text);
+    if (!isnan(vs_one))
+        print_line(isnan(vs_host) ? "Speedup" : "", "%sx over one CPE: parallel efficiency %.1f%%",
+                   format_number(vs_one).text, 100 * report_number(report, "parallel_efficiency"));
+    if (!isnan(report_number(report, "overlap")))
+        print_line("Overlap", "%.0f%% of the shorter of compute and transfer is hidden",
+                   100 * report_number(report, "overlap"));
+    print_rate("Compute", report_number(report, "gflops"), report_number(report, "peak_gflops"),
+               "GFLOP/s");
+    print_rate("Memory", report_number(report, "memory_gbps"), report_number(report, "peak_gbps"),
+               "GB/s");
+    double ldm = report_number(report, "ldm_peak_bytes");
+    if (!isnan(ldm))
+        print_line("LDM", "%s of %s", sw_format_bytes((uint64_t)ldm).text,
+                   sw_format_bytes(p->machine.ldm).text);
+}
+
+static void print_breakdown(const json_t *report)
+{
+    static const char *const labels[ACTIVITIES] = {
+        "computing",          "waiting for DMA",         "waiting for gld/gst",
+        "at barriers",        "waiting for other cores", "waiting for messages",
+        "waiting for launch", "waiting for the MPE",     "idle"};
+    puts("\nWhere a core's time goes");
+    for (activity a = 0; a < ACTIVITIES; a++) {
+        double seconds = report_number(json_object_get(report, "breakdown"), activity_names[a]);
+        double share = seconds / report_number(report, "time_s");
+        if (!(share >= 0.0005))
+            continue;
+        g_autofree char *bar = g_strnfill((size_t)lround(share * BAR_WIDTH), '#');
+        printf("  %-23s %5.1f%%%s%s\n", labels[a], 100 * share, *bar ? "  " : "", bar);
+    }
+}
+
+static void print_bottleneck(const json_t *report)
+{
+    static const char *const sentences[][2] = {
+        {"compute", "The cores' pipelines set the pace"},
+        {"memory", "Only fewer, fuller lines or more reuse in the LDM would help"},
+        {"dma", "Cores wait for DMA latency and for their buses"},
+        {"latency", "Cores stall on direct accesses to main memory"},
+        {"barrier", "Cores mostly wait for each other at barriers"},
+        {"mesh", "Cores mostly wait for data from other cores"},
+        {"network", "Cores mostly wait for messages between groups"},
+        {"launch", "The kernels are too short for the cost of starting them"},
+        {"host", "Cores mostly wait while the MPE works alone"},
+        {"imbalance", "Most cores have too little work"},
+    };
+    const char *word = json_string_value(json_object_get(report, "bottleneck"));
+    double busy = 100 * report_number(report, "memory_utilization");
+    for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++)
+        if (strcmp(word, sentences[i][0]) == 0)
+            print_line("Bottleneck", "%s. %s; the memory is busy %.0f%% of the time.", word,
+                       sentences[i][1], isnan(busy) ? 0 : busy);
+}
+
+void print_report(const point *p, const json_t *report)
+{
+    print_heading(p, report);
+    putchar('\n');
+    print_figures(p, report);
+    print_breakdown(report);
+    putchar('\n');
+    print_bottleneck(report);
+    if (json_is_true(json_object_get(report, "verified")))
+        print_line("Verified", "the result equals the reference");
+    uint64_t needed = (uint64_t)report_number(report, "main_memory_bytes");
+    if (needed > p->machine.memory)
+        print_line("Warning", "a group's arrays take %s, but it has %s of memory",
+                   sw_format_bytes(needed).text, sw_format_bytes(p->machine.memory).text);
+}

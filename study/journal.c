@@ -1,0 +1,165 @@
+#include "study/journal.h"
+
+#include "base/files.h"
+#include "base/params.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A line is PREFIX, the id, INFIX, the row, and a closing brace. */
+#define PREFIX "{\"format\":1,\"point\":\""
+#define INFIX "\",\"row\":"
+enum {
+    ID_LENGTH = sizeof(point_id) - 1,
+    ROW_START = sizeof PREFIX + ID_LENGTH + sizeof INFIX - 2
+};
+
+struct journal {
+    char *folder, *path;
+    int file;
+    GHashTable *rows; /* JSON text by id */
+};
+
+static void digest_file(GChecksum *digest, const char *path)
+{
+    static GHashTable *known;
+    if (!known)
+        known = g_hash_table_new(g_str_hash, g_str_equal);
+    char *sum = g_hash_table_lookup(known, path);
+    if (!sum) {
+        g_autofree char *bytes = NULL;
+        size_t length = 0;
+        g_file_get_contents(path, &bytes, &length, NULL);
+        sum = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)bytes, length);
+        g_hash_table_insert(known, g_strdup(path), sum);
+    }
+    g_checksum_update(digest, (const guchar *)sum, -1);
+}
+
+point_id point_identify(const point *p, run_options options)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
+    digest_file(digest, "/proc/self/exe");
+    digest_file(digest, library_path());
+    digest_file(digest, p->plugin->path);
+    g_checksum_update(digest, (const guchar *)&p->machine, sizeof p->machine);
+    const guchar flags[] = {options.verify, options.exact, options.baselines};
+    g_checksum_update(digest, flags, sizeof flags);
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
+        g_autofree char *text = param_format(param, p->state);
+        g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
+    }
+    point_id id;
+    g_strlcpy(id.hex, g_checksum_get_string(digest), sizeof id.hex);
+    return id;
+}
+
+json_t *row_of_error(const error *err)
+{
+    g_autofree char *cause = g_strndup(err->text, strcspn(err->text, "\n"));
+    return json_pack("{sisoso}", "exit", (int)err->status, "status", json_text(cause), "message",
+                     json_text(err->text));
+}
+
+json_t *row_of_outcome(const point *p, const outcome *out)
+{
+    if (out->err.status != STATUS_OK)
+        return row_of_error(&out->err);
+    json_t *report = report_new(p, out);
+    /* The rest of the machine is in its file, or in a column of its own if it is swept. */
+    json_t *config = json_object_get(report, "config");
+    json_t *whole = json_object_get(config, "machine");
+    json_t *brief = json_object();
+    static const char *const kept[] = {"model", "groups", "cores", "ldm"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        json_object_set(brief, kept[i], json_object_get(whole, kept[i]));
+    json_object_set_new(config, "machine", brief);
+    return json_pack("{sissso}", "exit", 0, "status", "ok", "report", report);
+}
+
+/* A line that was cut short has no newline or no valid JSON, and its point is simply run again. */
+static void index_lines(journal *j, char *text)
+{
+    for (char *end; (end = strchr(text, '\n')); text = end + 1) {
+        if (end - text <= ROW_START || strncmp(text, PREFIX, strlen(PREFIX)) != 0)
+            continue;
+        g_hash_table_insert(j->rows, g_strndup(text + strlen(PREFIX), ID_LENGTH),
+                            g_strndup(text + ROW_START, (size_t)(end - text - ROW_START - 1)));
+    }
+}
+
+bool journal_reload(journal *j, error *err)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GDir) files = g_dir_open(j->folder, 0, &failure);
+    for (const char *name; !failure && (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(j->folder, name, NULL);
+        g_autofree char *text = NULL;
+        if (g_str_has_suffix(name, ".jsonl") && g_file_get_contents(path, &text, NULL, &failure))
+            index_lines(j, text);
+    }
+    return !failure || fail(err, STATUS_SYSTEM, "%s", failure->message);
+}
+
+static bool append(const journal *j, const char *text, error *err)
+{
+    for (size_t left = strlen(text); left > 0;) {
+        ssize_t written = write(j->file, text, left);
+        if (written < 0)
+            return fail(err, STATUS_SYSTEM,
+                        "cannot write %s: %s\nthe finished rows are safe; run again to resume",
+                        j->path, g_strerror(errno));
+        text += written;
+        left -= (size_t)written;
+    }
+    return true;
+}
+
+static bool open_own_file(journal *j, error *err)
+{
+    j->file = open(j->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (j->file < 0)
+        return fail(err, STATUS_SYSTEM, "cannot open %s: %s", j->path, g_strerror(errno));
+    char last = '\n';
+    off_t size = lseek(j->file, 0, SEEK_END);
+    bool cut_short = size > 0 && pread(j->file, &last, 1, size - 1) == 1 && last != '\n';
+    return !cut_short || append(j, "\n", err);
+}
+
+journal *journal_open(const char *folder, uint32_t task, error *err)
+{
+    g_autoptr(journal) j = g_new(journal, 1);
+    *j = (journal){.folder = g_build_filename(folder, "rows", NULL),
+                   .file = -1,
+                   .rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    j->path = g_strdup_printf("%s/task%u.jsonl", j->folder, task);
+    if (!folder_create(j->folder, err) || !open_own_file(j, err) || !journal_reload(j, err))
+        return NULL;
+    return g_steal_pointer(&j);
+}
+
+void journal_free(journal *j)
+{
+    if (j->file >= 0)
+        close(j->file);
+    g_hash_table_unref(j->rows);
+    g_free(j->folder);
+    g_free(j->path);
+    g_free(j);
+}
+
+bool journal_save(journal *j, const point_id *id, const json_t *row, error *err)
+{
+    char *text = json_dumps(row, JSON_COMPACT | REPORT_JSON_FLAGS);
+    g_autofree char *line = g_strconcat(PREFIX, id->hex, INFIX, text, "}\n", NULL);
+    g_hash_table_insert(j->rows, g_strdup(id->hex), g_strdup(text));
+    free(text);
+    return append(j, line, err);
+}
+
+json_t *journal_find(const journal *j, const point_id *id)
+{
+    const char *text = g_hash_table_lookup(j->rows, id->hex);
+    return text ? json_loads(text, 0, NULL) : NULL;
+}

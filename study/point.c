@@ -1,0 +1,95 @@
+#include "study/point.h"
+
+#include "base/params.h"
+
+#include <math.h>
+
+point *point_new(const settings *config, error *err)
+{
+    g_autoptr(point) p = g_new0(point, 1);
+    p->config = settings_copy(config);
+    if (!machine_resolve(p->config, &p->machine, err))
+        return NULL;
+    const setting *kind = settings_find(p->config, "workload", "kind");
+    if (!kind) {
+        fail_at(err, config->source,
+                "[workload] needs the key `kind`\n"
+                "add `kind = stencil`, or another from `swsim list`");
+        return NULL;
+    }
+    p->plugin = plugin_load(kind, err);
+    if (!p->plugin)
+        return NULL;
+    const sw_workload *workload = p->plugin->workload;
+    p->state = g_malloc0(MAX(workload->state_bytes, 1));
+    if (!settings_apply(p->config, "workload", "kind", workload->params, workload->name, p->state,
+                        err))
+        return NULL;
+    return g_steal_pointer(&p);
+}
+
+void point_free(point *p)
+{
+    settings_free(p->config);
+    g_free(p->state);
+    g_free(p);
+}
+
+size_t outcome_bytes(const point *p)
+{
+    return sizeof(outcome) + p->plugin->workload->state_bytes;
+}
+
+/* Places an error at the line of the key that it blames, or else at the file. */
+static void locate(const point *p, error *err)
+{
+    g_auto(GStrv) name = g_strsplit(err->key, ".", 2);
+    const setting *blamed = name[0] && name[1] ? settings_find(p->config, name[0], name[1]) : NULL;
+    error_locate(err, blamed ? blamed->where : p->config->source);
+}
+
+static bool time_baseline(const sw_plan *plan, run_mode mode, bool exact, double *time, error *err)
+{
+    run_totals totals;
+    if (simulate(plan, mode, exact, &totals, err)) {
+        *time = totals.time;
+        return true;
+    }
+    return error_add_line(err, "this was in the baseline on %s; --no-baseline leaves it out",
+                          mode == RUN_ON_HOST ? "the host" : "one core");
+}
+
+static bool simulate_all(const point *p, run_options options, outcome *out)
+{
+    const sw_workload *workload = p->plugin->workload;
+    g_autoptr(sw_plan) plan =
+        plan_new(&p->machine, workload, out->planned, options.verify, &out->err);
+    if (!plan || !simulate(plan, RUN_PARALLEL, options.exact, &out->totals, &out->err))
+        return false;
+    out->declared = plan->declared;
+    out->verified = options.verify;
+    if (options.verify && out->totals.checks == 0)
+        return fail(&out->err, STATUS_BAD_INPUT,
+                    "the workload %s checks no result, so it cannot be verified\n"
+                    "leave out --verify, or call sw_check in the plugin",
+                    workload->name);
+    if (!options.baselines)
+        return true;
+    return time_baseline(plan, RUN_ON_ONE_CORE, options.exact, &out->one_core_time, &out->err) &&
+           (!workload->run_serial ||
+            time_baseline(plan, RUN_ON_HOST, options.exact, &out->host_time, &out->err));
+}
+
+void point_simulate(const point *p, run_options options, outcome *out)
+{
+    *out = (outcome){.host_time = NAN, .one_core_time = NAN};
+    memcpy(out->planned, p->state, p->plugin->workload->state_bytes);
+    if (!simulate_all(p, options, out))
+        locate(p, &out->err);
+}
+
+char *planned_setting(const point *p, const outcome *out, const sw_param *param)
+{
+    bool may_have_changed = param->type != SW_PARAM_TEXT;
+    return param_format(param, may_have_changed ? (const void *)out->planned : p->state);
+}

@@ -1,0 +1,43 @@
+/* A point: one configuration, resolved and ready to simulate. */
+#ifndef STUDY_POINT_H
+#define STUDY_POINT_H
+
+#include "runtime/simulation.h"
+#include "study/plugin.h"
+
+typedef struct point {
+    settings *config;
+    machine machine;
+    const plugin *plugin;
+    void *state; /* the workload's settings, as read */
+} point;
+
+typedef struct run_options {
+    bool verify, exact, baselines;
+} run_options;
+
+/* Plain data, to cross from the simulating process to its parent. */
+typedef struct outcome {
+    error err; /* the rest is set only if this is STATUS_OK */
+    declared declared;
+    run_totals totals;
+    double host_time, one_core_time; /* NaN if not simulated */
+    bool verified;
+    /* The workload's state after planning. Only its numbers and sizes mean anything. */
+    max_align_t planned[];
+} outcome;
+
+/* Copies the settings. If only a combination of valid values is at fault, err->key is set. */
+point *point_new(const settings *config, error *err);
+void point_free(point *p);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(point, point_free)
+
+size_t outcome_bytes(const point *p);
+
+/* Simulates in this process. See study/pool.h for why callers seldom do that themselves. */
+void point_simulate(const point *p, run_options options, outcome *out);
+
+/* A workload setting as the plan left it, and as a user would type it. Free with g_free. */
+char *planned_setting(const point *p, const outcome *out, const sw_param *param);
+
+#endif

@@ -1,0 +1,181 @@
+#include "study/pool.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Set by a child that got to its end, to tell that from a plugin that calls exit(0). */
+enum {
+    CHILD_FINISHED = 77
+};
+
+typedef struct job {
+    pid_t child; /* 0 if none could be started */
+    point *point;
+    size_t tag;
+    outcome *shared;
+} job;
+
+struct pool {
+    uint32_t capacity;
+    run_options options;
+    pool_callback *finished;
+    void *context;
+    GArray *running;
+};
+
+static volatile sig_atomic_t interruption;
+
+static void note_interruption(int signal_number)
+{
+    interruption = signal_number;
+}
+
+void pool_catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = note_interruption};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+int pool_interruption(void)
+{
+    return interruption;
+}
+
+static _Noreturn void be_child(const point *p, run_options options, outcome *shared, pid_t parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(1);
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    /* A plugin's printf must not end up in the results. */
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    point_simulate(p, options, shared);
+    fflush(NULL);
+    _exit(CHILD_FINISHED);
+}
+
+static job start_job(const point *p, run_options options)
+{
+    job started = {.point = (point *)p};
+    started.shared =
+        mmap(NULL, outcome_bytes(p), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (started.shared == MAP_FAILED)
+        g_error("out of memory");
+    fflush(NULL);
+    pid_t parent = getpid();
+    pid_t child = fork();
+    if (child == 0)
+        be_child(p, options, started.shared, parent);
+    if (child < 0)
+        fail(&started.shared->err, STATUS_SYSTEM, "cannot start a process: %s", g_strerror(errno));
+    started.child = MAX(child, 0);
+    return started;
+}
+
+static void explain_death(const job *ended, int wait_status)
+{
+    error *err = &ended->shared->err;
+    const char *name = ended->point->plugin->workload->name;
+    if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL)
+        fail(err, STATUS_SYSTEM, "the simulation was killed, perhaps for lack of memory");
+    else if (WIFSIGNALED(wait_status))
+        fail(err, STATUS_PROGRAM_FAULT, "the workload %s crashed: %s", name,
+             g_strsignal(WTERMSIG(wait_status)));
+    else if (WEXITSTATUS(wait_status) != CHILD_FINISHED)
+        fail(err, STATUS_PROGRAM_FAULT, "the workload %s ended its process with status %d", name,
+             WEXITSTATUS(wait_status));
+    else
+        return;
+    error_locate(err, ended->point->config->source);
+}
+
+outcome *simulate_apart(const point *p, run_options options)
+{
+    job only = start_job(p, options);
+    int wait_status = 0;
+    if (only.child) {
+        while (waitpid(only.child, &wait_status, 0) < 0 && errno == EINTR)
+            continue;
+        explain_death(&only, wait_status);
+    }
+    outcome *out = g_memdup2(only.shared, outcome_bytes(p));
+    munmap(only.shared, outcome_bytes(p));
+    return out;
+}
+
+pool *pool_new(uint32_t jobs, run_options options, pool_callback *finished, void *context)
+{
+    pool *workers = g_new(pool, 1);
+    *workers = (pool){jobs ? jobs : g_get_num_processors(), options, finished, context,
+                      g_array_new(FALSE, FALSE, sizeof(job))};
+    return workers;
+}
+
+static void discard(const job *ended)
+{
+    munmap(ended->shared, outcome_bytes(ended->point));
+    point_free(ended->point);
+}
+
+static void deliver(const pool *workers, const job *ended)
+{
+    if (!interruption)
+        workers->finished(workers->context, ended->tag, ended->point, ended->shared);
+    discard(ended);
+}
+
+static void collect_one(pool *workers)
+{
+    int wait_status = 0;
+    pid_t child = wait(&wait_status);
+    for (guint i = 0; i < workers->running->len; i++) {
+        job ended = g_array_index(workers->running, job, i);
+        if (ended.child != child)
+            continue;
+        g_array_remove_index_fast(workers->running, i);
+        explain_death(&ended, wait_status);
+        deliver(workers, &ended);
+        return;
+    }
+}
+
+void pool_submit(pool *workers, point *p, size_t tag)
+{
+    while (workers->running->len == workers->capacity && !interruption)
+        collect_one(workers);
+    if (interruption) {
+        point_free(p);
+        return;
+    }
+    job started = start_job(p, workers->options);
+    started.tag = tag;
+    if (started.child)
+        g_array_append_val(workers->running, started);
+    else
+        deliver(workers, &started);
+}
+
+void pool_finish(pool *workers)
+{
+    while (workers->running->len > 0 && !interruption)
+        collect_one(workers);
+}
+
+void pool_free(pool *workers)
+{
+    for (guint i = 0; i < workers->running->len; i++) {
+        const job *unfinished = &g_array_index(workers->running, job, i);
+        kill(unfinished->child, SIGKILL);
+        waitpid(unfinished->child, NULL, 0);
+        discard(unfinished);
+    }
+    g_array_unref(workers->running);
+    g_free(workers);
+}

@@ -1,0 +1,131 @@
+#include "study/report.h"
+
+#include "base/params.h"
+#include "base/units.h"
+
+#include <math.h>
+
+json_t *json_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+double report_number(const json_t *object, const char *field)
+{
+    const json_t *value = json_object_get(object, field);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static void add_real(json_t *object, const char *field, double value)
+{
+    json_object_set_new(object, field, isfinite(value) ? json_real(value) : json_null());
+}
+
+/* Without a decimal point where it is a whole number. */
+static void add_count(json_t *object, const char *field, double value)
+{
+    if (value == floor(value) && fabs(value) < LARGEST_COUNT)
+        json_object_set_new(object, field, json_integer((json_int_t)value));
+    else
+        add_real(object, field, value);
+}
+
+static double overlap_of(const run_totals *t)
+{
+    double shorter = fmin(t->busiest_compute, t->memory_busy);
+    double hidden = t->busiest_compute + t->memory_busy - t->time;
+    return shorter > 0 ? CLAMP(hidden / shorter, 0, 1) : NAN;
+}
+
+/* A resource that is busy for this share of the run limits it, whatever the cores wait for. */
+#define SATURATED 0.75
+
+static const char *bottleneck_of(const run_totals *t)
+{
+    if (t->memory_busy >= fmax(SATURATED * t->time, t->busiest_compute))
+        return "memory";
+    activity largest = ACTIVITY_COMPUTE;
+    for (activity a = 0; a < ACTIVITIES; a++)
+        if (t->breakdown[a] > t->breakdown[largest])
+            largest = a;
+    switch (largest) {
+    case ACTIVITY_DMA:
+        if (t->busiest_compute >= SATURATED * t->time)
+            return "compute";
+        return t->memory_busy >= t->breakdown[ACTIVITY_DMA] * SATURATED ? "memory" : "dma";
+    case ACTIVITY_MEMORY:
+        return "latency";
+    case ACTIVITY_IDLE:
+        return "imbalance";
+    default:
+        return activity_names[largest];
+    }
+}
+
+json_t *report_fields(const point *p, const outcome *out)
+{
+    const run_totals *t = &out->totals;
+    const machine *m = &p->machine;
+    double cores = (double)(m->groups * m->cores);
+    json_t *report = json_object();
+    add_real(report, "time_s", t->time);
+    add_real(report, "host_time_s", out->host_time);
+    add_real(report, "speedup_vs_host", out->host_time / t->time);
+    add_real(report, "speedup_vs_one_core", out->one_core_time / t->time);
+    add_real(report, "parallel_efficiency", out->one_core_time / t->time / cores);
+    add_real(report, "overlap", overlap_of(t));
+    add_count(report, "flops", out->declared.flops);
+    add_real(report, "gflops", out->declared.flops / t->time / 1e9);
+    add_count(report, "memory_bytes", t->memory_bytes);
+    add_real(report, "memory_gbps", t->memory_bytes / t->time / 1e9);
+    add_count(report, "ldm_peak_bytes", t->ldm_peak > 0 ? (double)t->ldm_peak : NAN);
+    json_object_set_new(report, "bottleneck", json_string(bottleneck_of(t)));
+    json_t *breakdown = json_object();
+    for (activity a = 0; a < ACTIVITIES; a++)
+        add_real(breakdown, activity_names[a], t->breakdown[a]);
+    json_object_set_new(report, "breakdown", breakdown);
+    add_count(report, "operations", (double)t->operations);
+    json_object_set_new(report, "verified", out->verified ? json_true() : json_null());
+    add_real(report, "memory_utilization", t->memory_busy / t->time);
+    add_count(report, "main_memory_bytes", (double)t->main_memory_peak);
+    add_real(report, "peak_gflops", machine_peak_flops(m, out->declared.precision) / 1e9);
+    add_real(report, "peak_gbps", (double)m->groups * m->memory_peak / 1e9);
+    return report;
+}
+
+/* Counts are numbers. Everything else is text that a .cfg file would accept. */
+static void add_setting(json_t *section, const sw_param *param, const void *record, char *text)
+{
+    if (param->type == SW_PARAM_COUNT)
+        add_count(section, param->name, param_number(param, record));
+    else
+        json_object_set_new(section, param->name, json_text(text));
+    g_free(text);
+}
+
+static json_t *config_of(const point *p, const outcome *out)
+{
+    const setting *model = settings_find(p->config, "machine", "model");
+    const setting *kind = settings_find(p->config, "workload", "kind");
+    json_t *hardware =
+        json_pack("{so}", "model", json_text(model ? model->value : p->machine.name));
+    for (const sw_param *param = machine_params; param->name; param++)
+        add_setting(hardware, param, &p->machine, param_format(param, &p->machine));
+    json_t *workload = json_pack("{so}", "kind", json_text(kind->value));
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++)
+        add_setting(workload, param, out->planned, planned_setting(p, out, param));
+    return json_pack("{soso}", "machine", hardware, "workload", workload);
+}
+
+json_t *report_new(const point *p, const outcome *out)
+{
+    json_t *report = report_fields(p, out);
+    json_object_set_new(report, "description", json_text(out->declared.description));
+    json_object_set_new(report, "config", config_of(p, out));
+    json_t *facts = json_object();
+    for (uint32_t i = 0; i < out->declared.fact_count; i++)
+        add_count(facts, out->declared.facts[i].name, out->declared.facts[i].value);
+    json_object_set_new(report, "workload", facts);
+    return report;
+}

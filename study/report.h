@@ -1,0 +1,24 @@
+/* The report of one run, as JSON. The text, the CSV and the figures are all made from this. */
+#ifndef STUDY_REPORT_H
+#define STUDY_REPORT_H
+
+#include "study/point.h"
+
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Enough digits for any use, and few enough that 0.1 prints as 0.1. */
+#define REPORT_JSON_FLAGS JSON_REAL_PRECISION(15)
+
+/* The measured fields alone, without `config` and `workload`. */
+json_t *report_fields(const point *p, const outcome *out);
+json_t *report_new(const point *p, const outcome *out);
+
+/* NaN for null. */
+double report_number(const json_t *object, const char *field);
+
+/* Any bytes as a JSON string, with what is not UTF-8 replaced. */
+json_t *json_text(const char *text);
+
+#endif

@@ -1,0 +1,150 @@
+#include "study/sweep.h"
+
+#include "study/journal.h"
+#include "study/pool.h"
+#include "study/results.h"
+
+#include <math.h>
+
+typedef struct sweep {
+    const axes *grid;
+    const sweep_options *options;
+    point_id *ids; /* empty for a point whose settings contradict each other */
+    journal *journal;
+    size_t done, total;
+    error *err;
+} sweep;
+
+/* Resolving every point first finds a bad value before any time is spent. */
+static bool identify_points(sweep *s)
+{
+    for (size_t i = 0; i < s->grid->points; i++) {
+        g_autoptr(point) p = axes_point(s->grid, i, s->err);
+        if (p)
+            s->ids[i] = point_identify(p, s->options->run);
+        else if (s->err->key[0] == '\0')
+            return false;
+    }
+    s->err->status = STATUS_OK;
+    return true;
+}
+
+static status exit_of(const json_t *row)
+{
+    return (status)json_integer_value(json_object_get(row, "exit"));
+}
+
+/* A point that failed may have been unlucky, so it gets another try. */
+static bool needs_running(const sweep *s, size_t number)
+{
+    if (s->ids[number].hex[0] == '\0')
+        return false;
+    g_autoptr(json_t) row = journal_find(s->journal, &s->ids[number]);
+    return !row || (exit_of(row) != STATUS_OK && exit_of(row) != STATUS_BAD_INPUT);
+}
+
+static void save_row(void *context, size_t number, const point *p, const outcome *out)
+{
+    sweep *s = context;
+    g_autoptr(json_t) row = row_of_outcome(p, out);
+    if (s->err->status == STATUS_OK && journal_save(s->journal, &s->ids[number], row, s->err))
+        s->options->progress(++s->done, s->total);
+}
+
+static bool run_points(sweep *s)
+{
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t i = s->options->task; i < s->grid->points; i += s->options->tasks, s->total++)
+        if (needs_running(s, i))
+            g_array_append_val(pending, i);
+    s->done = s->total - pending->len;
+    s->options->progress(s->done, s->total);
+    g_autoptr(pool) workers = pool_new(s->options->jobs, s->options->run, save_row, s);
+    for (size_t i = 0; i < pending->len && !pool_interruption(); i++) {
+        size_t number = g_array_index(pending, size_t, i);
+        point *p = s->err->status == STATUS_OK ? axes_point(s->grid, number, s->err) : NULL;
+        if (!p)
+            return false;
+        pool_submit(workers, p, number);
+    }
+    pool_finish(workers);
+    return s->err->status == STATUS_OK;
+}
+
+static json_t *row_of_point(const sweep *s, size_t number)
+{
+    if (s->ids[number].hex[0] != '\0')
+        return journal_find(s->journal, &s->ids[number]);
+    error contradiction;
+    g_autoptr(point) none = axes_point(s->grid, number, &contradiction);
+    return none ? NULL : row_of_error(&contradiction);
+}
+
+static bool is_faster(const json_t *a, const json_t *b)
+{
+    double ratio = report_number(a, "gflops") / report_number(b, "gflops");
+    return isnan(ratio) ? report_number(a, "time_s") < report_number(b, "time_s") : ratio > 1;
+}
+
+static void keep(json_t **slot, json_t *value)
+{
+    json_decref(*slot);
+    *slot = json_incref(value);
+}
+
+static void summarise(sweep_summary *summary, size_t number, json_t *row)
+{
+    json_t *report = json_object_get(row, "report");
+    if (!report) {
+        bool failed = exit_of(row) != STATUS_BAD_INPUT;
+        if (!summary->first_problem || (failed && summary->failed == 0)) {
+            keep(&summary->first_problem, row);
+            summary->problem_point = number;
+        }
+        ++*(failed ? &summary->failed : &summary->skipped);
+        return;
+    }
+    if (summary->best)
+        summary->flat = (summary->flat || summary->ok == 1) &&
+                        report_number(report, "time_s") == report_number(summary->best, "time_s");
+    if (!summary->best || is_faster(report, summary->best)) {
+        keep(&summary->best, report);
+        summary->best_point = number;
+    }
+    summary->ok++;
+}
+
+static bool collect_rows(const sweep *s, sweep_summary *summary)
+{
+    g_autoptr(results) csv = results_new(s->grid);
+    for (size_t i = 0; i < s->grid->points; i++) {
+        g_autoptr(json_t) row = row_of_point(s, i);
+        if (row) {
+            results_add(csv, i, row);
+            summarise(summary, i, row);
+        }
+        summary->missing += !row;
+    }
+    g_autofree char *path = g_build_filename(s->options->folder, "results.csv", NULL);
+    bool others_will_write = summary->missing > 0 && s->options->tasks > 1;
+    return others_will_write || results_write(csv, path, s->err);
+}
+
+bool sweep_run(const axes *grid, const sweep_options *options, sweep_summary *summary, error *err)
+{
+    g_autofree point_id *ids = g_new0(point_id, grid->points);
+    sweep s = {.grid = grid, .options = options, .ids = ids, .err = err};
+    if (!identify_points(&s))
+        return false;
+    g_autoptr(journal) rows = journal_open(options->folder, options->task, err);
+    s.journal = rows;
+    pool_catch_interrupts();
+    return rows && run_points(&s) && (options->tasks == 1 || journal_reload(rows, err)) &&
+           collect_rows(&s, summary);
+}
+
+void sweep_summary_clear(sweep_summary *summary)
+{
+    json_decref(summary->best);
+    json_decref(summary->first_problem);
+}
