@@ -23,8 +23,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_GNU_SOURCE)
 # Without contraction, a prediction and a verified result are the same on every processor.
+# Pairing a box's fields into vectors makes wide loads stall on narrow stores.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -ffp-contract=off -fno-math-errno -fno-plt -fno-semantic-interposition)
+                    -ffp-contract=off -fno-tree-slp-vectorize -fno-math-errno -fno-plt -fno-semantic-interposition)
 if(SWSIM_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -87,6 +88,7 @@ endfunction()
 add_workload(stencil)
 
 ship(machines models/machines)
+ship(measured tests/measured)
 install(TARGETS swsim libswsim)
 install(DIRECTORY include/swsim TYPE INCLUDE)
 

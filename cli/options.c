@@ -83,7 +83,7 @@ bool parse_invocation(const command *self, char **arguments, int takes, const GO
     if (flags.jobs < 0 || flags.jobs > MOST_JOBS)
         return fail(err, STATUS_BAD_INPUT, "cannot run %d jobs\nuse -j 1 to -j %d", flags.jobs,
                     MOST_JOBS);
-    call->run = (run_options){flags.verify, flags.exact, !flags.no_baseline};
+    call->run = (run_options){flags.verify, flags.exact, .baselines = !flags.no_baseline};
     call->jobs = (uint32_t)flags.jobs;
     call->json = flags.json;
     return true;

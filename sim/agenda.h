@@ -43,14 +43,22 @@ static inline sim_entry sim_agenda_first(const sim_agenda *agenda)
 /* Moves a core to `time`, which is at most SIM_NEVER, and returns the new first entry. */
 static inline sim_entry sim_agenda_set(sim_agenda *agenda, uint32_t core, sim_time time)
 {
-    sim_entry winner = time << SIM_CORE_BITS | core;
+    sim_entry own = time << SIM_CORE_BITS | core;
     size_t i = agenda->leaves + core;
-    for (; i > 1; i /= 2) {
-        agenda->node[i] = winner;
-        winner = sim_earlier(winner, agenda->node[i ^ 1]);
+    agenda->node[i] = own;
+    /* The best of the other cores is found apart from `own`, which usually loses. Behind a
+     * predicted branch the processor can then start on the next core before `time` is known. */
+    sim_entry rival = UINT64_MAX;
+#pragma GCC unroll 8
+    for (int level = 0; level < SIM_CORE_BITS && i > 1; level++) {
+        rival = sim_earlier(rival, agenda->node[i ^ 1]);
+        i /= 2;
+        agenda->node[i] = sim_earlier(own, rival);
     }
-    agenda->node[1] = winner;
-    return winner;
+    if (__builtin_expect_with_probability(rival < own, 1, 0.999))
+        return rival;
+    __asm__ volatile(""); /* keeps that a branch */
+    return own;
 }
 
 #endif

@@ -64,6 +64,9 @@ static bool simulate_all(const point *p, run_options options, outcome *out)
     const sw_workload *workload = p->plugin->workload;
     g_autoptr(sw_plan) plan =
         plan_new(&p->machine, workload, out->planned, options.verify, &out->err);
+    if (plan && options.host_only)
+        return !workload->run_serial ||
+               time_baseline(plan, RUN_ON_HOST, options.exact, &out->host_time, &out->err);
     if (!plan || !simulate(plan, RUN_PARALLEL, options.exact, &out->totals, &out->err))
         return false;
     out->declared = plan->declared;

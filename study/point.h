@@ -14,6 +14,7 @@ typedef struct point {
 
 typedef struct run_options {
     bool verify, exact, baselines;
+    bool host_only; /* time nothing but the serial code */
 } run_options;
 
 /* Plain data, to cross from the simulating process to its parent. */

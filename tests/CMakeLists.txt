@@ -1,0 +1,45 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+find_program(TESH tesh REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_plugin(faulty ${CMAKE_CURRENT_BINARY_DIR} plugins/faulty.c)
+
+add_executable(plain_simgrid bench/plain_simgrid.c)
+target_link_libraries(plain_simgrid PRIVATE PkgConfig::SIMGRID m)
+
+add_library(support STATIC unit/support.c)
+target_link_libraries(support PUBLIC study PkgConfig::CHECK PkgConfig::SIMGRID)
+target_compile_definitions(support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+set(ENVIRONMENT
+    SWSIM_BUILD=${PROJECT_BINARY_DIR} SWSIM_SOURCE=${PROJECT_SOURCE_DIR}
+    "PATH=${PROJECT_BINARY_DIR}:$ENV{PATH}" PYTHONDONTWRITEBYTECODE=1
+    ASAN_OPTIONS=handle_segv=0
+    LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+
+function(add_suite name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ENVIRONMENT}" TIMEOUT 900)
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE support)
+  add_suite(${name} ${name})
+endforeach()
+
+file(GLOB transcripts CONFIGURE_DEPENDS commands/*.tesh)
+foreach(transcript ${transcripts})
+  get_filename_component(name ${transcript} NAME_WE)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/transcript_${name})
+  file(MAKE_DIRECTORY ${folder})
+  add_suite(transcript_${name} ${TESH} --cd ${folder} ${transcript})
+endforeach()
+
+file(GLOB command_tests CONFIGURE_DEPENDS commands/test_*.py)
+foreach(script ${command_tests})
+  get_filename_component(name ${script} NAME_WE)
+  add_suite(${name} ${Python3_EXECUTABLE} ${script})
+endforeach()

@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""Times swsim beside plain SimGrid, and against itself. Run it on a quiet machine.
+
+Usage: tests/bench/speed.py [BUILD_FOLDER]. Exits with 1 if a target is missed.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+BUILD = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else TESTS.parent / "build"
+REPEATS = 5
+missed: list[str] = []
+
+
+def best_times(*commands: list[str], repeats: int = REPEATS) -> list[float]:
+    """The commands take turns, so that noise falls on all of them alike."""
+    best = [float("inf")] * len(commands)
+    for _ in range(repeats):
+        for i, command in enumerate(commands):
+            start = time.perf_counter()
+            subprocess.run(command, check=True, capture_output=True)
+            best[i] = min(best[i], time.perf_counter() - start)
+    return best
+
+
+def swsim(command: str, *options: str, **settings: object) -> list[str]:
+    words = [str(BUILD / "swsim"), command, "/dev/null", *options]
+    for key, value in {"kind": "stencil", **settings}.items():
+        words += ["--set", f"workload.{key}={value}"]
+    return words
+
+
+def judge(what: str, value: float, unit: str, least: float = 0, most: float = float("inf")) -> None:
+    target = f"at least {least:g}" if least else f"at most {most:g}"
+    met = least <= value <= most
+    print(f"{what:<58}{value:7.2f} {unit:<4} {target}{'' if met else '  MISSED'}", flush=True)
+    if not met:
+        missed.append(what)
+
+
+def against_simgrid() -> None:
+    peer = [str(BUILD / "tests/plain_simgrid"), str(TESTS / "one_host.xml"), "10000"]
+    tuned = peer + ["--cfg=contexts/factory:raw", "--cfg=contexts/stack-size:16", "--cfg=contexts/guard-size:0"]
+    ours = [swsim("run", "--no-baseline", "--exact", pattern="2d5p", grid="4096x4096", tile="4x8",
+                  steps=30, buffers=buffers) for buffers in (1, 2)]
+    times = best_times(peer, tuned, *ours)
+    peer_rate = 64 * 10000 / min(times[:2])
+    print(f"plain SimGrid: {peer_rate / 1e6:.2f} million tiles a second")
+    for buffers, seconds in enumerate(times[2:], 1):
+        rate = 30 * 4096 * 4096 / 32 / seconds
+        judge(f"swsim, buffers = {buffers}: {rate / 1e6:.1f} million, over SimGrid", rate / peer_rate, "x", least=15)
+
+
+def against_itself() -> None:
+    for name, problem in (("2-D", dict(pattern="2d5p", grid="4096x4096", tile="4x8")),
+                          ("3-D", dict(pattern="3d27p", grid="512x512x512", tile="2x8x32"))):
+        full, bare, long = best_times(swsim("run", steps=10, **problem),
+                                      swsim("run", "--no-baseline", steps=10, **problem),
+                                      swsim("run", steps=1000, **problem))
+        judge(f"{name}: with baselines, over without", full / bare, "x", most=3)
+        judge(f"{name}: 1,000 steps, over 10", long / full, "x", most=2)
+
+
+def peak_mebibytes(command: list[str]) -> float:
+    with tempfile.NamedTemporaryFile("r") as result:
+        subprocess.run(["time", "-f", "%M", "-o", result.name, *command], check=True, capture_output=True)
+        return int(result.read()) / 1024
+
+
+def memory() -> None:
+    small, large = (peak_mebibytes(swsim("run", pattern="3d7p", grid=f"{n}x{n}x{n}", tile="4x8x64", steps=10))
+                    for n in (256, 1024))
+    judge("peak memory for 1024^3", large, "MiB", most=64)
+    judge("peak memory for 1024^3, over 256^3", large / small, "x", most=1.05)
+
+
+if __name__ == "__main__":
+    against_simgrid()
+    against_itself()
+    memory()
+    sys.exit(1 if missed else 0)

@@ -1,0 +1,91 @@
+/* What must hold for every workload and machine, on seeded random configurations. */
+#include "support.h"
+
+#define ROUNDING 1e-9
+
+/* Settings, and a change to them that must leave the useful work as it is. */
+typedef struct sample {
+    char *settings, *retiling;
+} sample;
+
+static char *random_sizes(GRand *random, int rank, int least, int most)
+{
+    GString *sizes = g_string_new(NULL);
+    for (int axis = 0; axis < rank; axis++)
+        g_string_append_printf(sizes, "%s%d", axis ? "x" : "",
+                               g_rand_int_range(random, least, most + 1));
+    return g_string_free(sizes, FALSE);
+}
+
+static sample random_stencil(GRand *random)
+{
+    int rank = g_rand_int_range(random, 2, 4);
+    g_autofree char *grid = random_sizes(random, rank, 24, rank == 2 ? 200 : 36);
+    g_autofree char *tile = random_sizes(random, rank, 1, rank == 2 ? 24 : 6);
+    GString *text = g_string_new("workload.kind=stencil");
+    g_string_append_printf(text, "; workload.grid=%s; workload.tile=%s", grid, tile);
+    g_string_append_printf(text, "; workload.pattern=%s", PICK(random, "star1", "box1", "star2"));
+    g_string_append_printf(text, "; workload.steps=%d", g_rand_int_range(random, 1, 25));
+    g_string_append_printf(text, "; workload.time_tile=%s", PICK(random, "1", "1", "2"));
+    g_string_append_printf(text, "; workload.buffers=%s", PICK(random, "1", "2"));
+    g_string_append_printf(text, "; workload.stream=%s", PICK(random, "no", "yes"));
+    g_string_append_printf(text, "; workload.simd=%s", PICK(random, "no", "yes"));
+    g_string_append_printf(text, "; workload.align=%s", PICK(random, "no", "yes"));
+    g_string_append_printf(text, "; workload.unroll=%s", PICK(random, "1", "3", "8"));
+    g_string_append_printf(text, "; workload.precision=%s", PICK(random, "f32", "f64"));
+    g_string_append_printf(text, "; workload.halo_packing=%s", PICK(random, "host", "cores"));
+    g_string_append_printf(text, "; machine.groups=%s", PICK(random, "1", "1", "2", "3", "4"));
+    g_string_append_printf(text, "; machine.cores=%d", g_rand_int_range(random, 1, 65));
+    return (sample){g_string_free(text, FALSE),
+                    g_strdup("workload.tile=auto; workload.time_tile=1")};
+}
+
+static sample (*const generators[])(GRand *random) = {random_stencil};
+
+static void check_bounds(const json_t *report)
+{
+    double time = report_number(report, "time_s");
+    ck_assert_double_gt(time, 0);
+    ck_assert(!(report_number(report, "gflops") > report_number(report, "peak_gflops")));
+    ck_assert_double_le(report_number(report, "memory_gbps"), report_number(report, "peak_gbps"));
+    ck_assert_double_le(report_number(report, "memory_utilization"), 1 + ROUNDING);
+    ck_assert_double_le(report_number(report, "parallel_efficiency"), 1 + ROUNDING);
+    double total = 0;
+    for (activity a = 0; a < ACTIVITIES; a++) {
+        double part = report_number(json_object_get(report, "breakdown"), activity_names[a]);
+        ck_assert_double_ge(part, 0);
+        total += part;
+    }
+    assert_near(total, time, ROUNDING);
+}
+
+START_TEST(the_invariants_hold)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+    sample drawn = generators[(size_t)_i % G_N_ELEMENTS(generators)](random);
+    g_autofree char *text = drawn.settings;
+    g_autofree char *retiling = drawn.retiling;
+    g_autoptr(settings) config = config_from("%s", text);
+    g_autoptr(json_t) usual = report_of(config, (run_options){.baselines = true});
+    g_autoptr(json_t) again = report_of(config, (run_options){.baselines = true});
+    g_autoptr(json_t) exact = report_of(config, (run_options){.exact = true, .baselines = true});
+    g_autoptr(json_t) verified = report_of(config, (run_options){.verify = true});
+    check_bounds(usual);
+    check_bounds(exact);
+    ck_assert(json_equal(usual, again));
+    ck_assert_double_eq(report_number(verified, "time_s"), report_number(exact, "time_s"));
+    ck_assert_double_eq(report_number(usual, "memory_bytes"), report_number(exact, "memory_bytes"));
+    const json_t *hardware = json_object_get(json_object_get(usual, "config"), "machine");
+    assert_near(report_number(usual, "time_s"), report_number(exact, "time_s"),
+                report_number(hardware, "groups") == 1 ? 0.001 : 0.01);
+
+    g_autoptr(settings) retiled = config_from("%s; %s", text, retiling);
+    g_autoptr(json_t) other = report_of(retiled, (run_options){0});
+    ck_assert(json_equal(json_object_get(usual, "flops"), json_object_get(other, "flops")));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, the_invariants_hold, 0, 150);
+}
