@@ -15,6 +15,7 @@
 #define MOST_CORES (SIM_MAX_CORES - 1)
 
 /* clang-format off */
+// NOLINTBEGIN(bugprone-macro-parentheses): `unit` is a member's name
 #define PIPELINE_KEYS(prefix, unit, who) \
     KEY(prefix "clock", FREQUENCY, unit.clock, 1e7, 1e11, "clock of " who), \
     KEY(prefix "issue_width", COUNT, unit.issue_width, 1, 16, "instructions that " who " issues in a cycle"), \
@@ -27,6 +28,7 @@
     KEY(prefix "load_latency", CYCLES, unit.load_latency, 1, 100, "latency of a load from the nearest memory of " who), \
     KEY(prefix "branch_time", CYCLES, unit.branch_time, 1, 100, "time from a loop's branch to the next iteration on " who), \
     KEY(prefix "unaligned_load_slots", COUNT, unit.unaligned_load_slots, 1, 8, "loads that " who " needs for an unaligned vector")
+// NOLINTEND(bugprone-macro-parentheses)
 
 const sw_param machine_params[] = {
     {"groups", SW_PARAM_COUNT, offsetof(machine, groups), "1", "core groups in use", 1, 0, NULL},

@@ -26,7 +26,8 @@ static uint64_t largest_face_bytes(const stencil *s, const layout *l)
     uint64_t largest = 0;
     for (int axis = 0; axis < SW_AXES; axis++) {
         uint64_t depth = (uint64_t)(s->blocking.steps * sw_max(s->below[axis], s->above[axis]));
-        uint64_t points = sw_box_points(&l->box) / sw_box_extent(&l->box, axis) * depth;
+        uint64_t points = depth * sw_box_extent(&l->box, (axis + 1) % SW_AXES) *
+                          sw_box_extent(&l->box, (axis + 2) % SW_AXES);
         if (s->parts[axis] > 1 && points > largest)
             largest = points;
     }
