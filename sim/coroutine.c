@@ -8,7 +8,15 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+#define LEAVING_FOR(bottom, size) __sanitizer_start_switch_fiber(&(void *){NULL}, bottom, size)
+#define ARRIVED_FROM(bottom, size) __sanitizer_finish_switch_fiber(NULL, bottom, size)
+#else
+#define LEAVING_FOR(bottom, size) (void)0
+#define ARRIVED_FROM(bottom, size) (void)0
 #endif
+
+/* ASan would take a switch for a longjmp that abandons the stack. */
+#define SWITCHES_STACKS __attribute__((no_sanitize_address))
 
 enum {
     STACK_BYTES = 1 << 20,
@@ -28,6 +36,8 @@ struct sim_coroutine {
     void *argument;
     char *mapping;
     size_t stack_bytes;
+    const void *outer_stack; /* for ASan */
+    size_t outer_bytes;
 };
 
 /* makecontext cannot pass a pointer portably. */
@@ -35,6 +45,7 @@ static sim_coroutine *starting;
 
 static void enter(void)
 {
+    ARRIVED_FROM(&starting->outer_stack, &starting->outer_bytes);
     starting->body(starting->argument);
 }
 
@@ -74,27 +85,34 @@ static void start(sim_coroutine *coroutine)
     makecontext(&context, enter, 0);
     coroutine->started = true;
     starting = coroutine;
+    LEAVING_FOR(context.uc_stack.ss_sp, context.uc_stack.ss_size);
     setcontext(&context);
 }
 
 /* The compiler requires its longjmp to be in another function than the setjmp. */
-static __attribute__((noinline, no_sanitize_address)) void jump(jump_buffer target)
+static SWITCHES_STACKS __attribute__((noinline)) void jump(jump_buffer target)
 {
     __builtin_longjmp(target, 1);
 }
 
-void sim_resume(sim_coroutine *coroutine)
+SWITCHES_STACKS void sim_resume(sim_coroutine *coroutine)
 {
-    if (__builtin_setjmp(coroutine->outside))
-        return;
-    if (coroutine->started)
+    if (__builtin_setjmp(coroutine->outside)) {
+        ARRIVED_FROM(NULL, NULL);
+    } else if (coroutine->started) {
+        LEAVING_FOR(coroutine->mapping + GUARD_BYTES, coroutine->stack_bytes);
         jump(coroutine->inside);
-    else
+    } else {
         start(coroutine);
+    }
 }
 
-void sim_yield(sim_coroutine *coroutine)
+SWITCHES_STACKS void sim_yield(sim_coroutine *coroutine)
 {
-    if (!__builtin_setjmp(coroutine->inside))
+    if (__builtin_setjmp(coroutine->inside)) {
+        ARRIVED_FROM(&coroutine->outer_stack, &coroutine->outer_bytes);
+    } else {
+        LEAVING_FOR(coroutine->outer_stack, coroutine->outer_bytes);
         jump(coroutine->outside);
+    }
 }
