@@ -52,7 +52,10 @@ static char *next_line(char *line, int capacity, void *stream)
     if (*p->cursor == '\0' || p->err->status != STATUS_OK)
         return NULL;
     size_t length = strcspn(p->cursor, "\n");
-    g_snprintf(line, (gulong)capacity, "%.*s", (int)length, p->cursor);
+    /* Text pasted from a web page has no-break spaces. */
+    g_autoptr(GString) text = g_string_new_len(p->cursor, (gssize)length);
+    g_string_replace(text, "\u00A0", " ", 0);
+    g_strlcpy(line, text->str, (gsize)capacity);
     p->cursor += length + (p->cursor[length] == '\n');
     p->where.line++;
     cut_comment(line);

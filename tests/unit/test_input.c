@@ -58,7 +58,7 @@ static const char *const spellings[] = {
     "[machine]\rldm = 32768 B\r[workload]\rkind = stencil\rpattern = 2d5p\rgrid = 64x96\r",
     "  [ Machine ] # chip\n\tLDM\t=\t32 kib ; half\n\n [WORKLOAD]\n    Kind: Stencil;x\n"
     "    pattern = \"2d5p\"#y\n    grid = 64 X 96\n",
-    "; caf\xE9\n[workload]\nkind=stencil\n[machine]\nldm='32K'\n[workload]\npattern=2d5p\n"
+    "; caf\xE9\n[workload]\nkind=stencil\n[machine]\nldm\u00A0='32K'\n[workload]\npattern=2d5p\n"
     "grid=64×96\n[sweep]\n",
 };
 
