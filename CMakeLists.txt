@@ -13,6 +13,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.72 gmodule-no-export-2.0)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(NLOPT REQUIRED IMPORTED_TARGET nlopt)
 pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
 find_library(CSV_LIBRARY csv REQUIRED)
 
@@ -63,7 +64,8 @@ target_link_options(libswsim PRIVATE LINKER:-Bsymbolic-functions)
 sources_in(STUDY_SOURCES study plots)
 add_library(study STATIC ${STUDY_SOURCES})
 target_include_directories(study PUBLIC .)
-target_link_libraries(study PUBLIC libswsim PkgConfig::GLIB PkgConfig::JANSSON)
+target_link_libraries(study PUBLIC libswsim PkgConfig::GLIB PkgConfig::JANSSON
+                            PRIVATE PkgConfig::NLOPT)
 
 sources_in(CLI_SOURCES cli)
 add_executable(swsim ${CLI_SOURCES})
@@ -85,6 +87,9 @@ function(add_workload name)
   install(TARGETS ${name} DESTINATION ${SHIPPED_INSTALL_DIR}/workloads)
 endfunction()
 
+add_workload(dma)
+add_workload(gemm)
+add_workload(mesh)
 add_workload(stencil)
 
 ship(machines models/machines)

@@ -16,7 +16,8 @@ struct command {
     command_main *main;
 };
 
-command_main run_command, sweep_command, plot_command, list_command, help_command;
+command_main run_command, sweep_command, plot_command, validate_command, calibrate_command,
+    list_command, help_command;
 
 extern const command commands[];
 void print_usage(FILE *stream);
@@ -54,6 +55,7 @@ sw_text format_number(double value); /* to three digits, or more if it is whole 
 /* Prints `text` from column `indent`, where the cursor is, wrapped to the screen. */
 void print_wrapped(const char *text, int indent);
 
+void print_accuracy(const GPtrArray *tables); /* of measurements */
 void print_json(const json_t *value);
 void print_report(const point *p, const json_t *report);
 

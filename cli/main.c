@@ -9,6 +9,8 @@ const command commands[] = {
     {"sweep", "FILE.cfg -o DIR", "Run every point of [sweep], into results.csv and figures",
      sweep_command},
     {"plot", "DIR", "Draw a sweep's figures again, without simulating", plot_command},
+    {"validate", "[TABLE.csv...]", "Compare predictions with measured runs", validate_command},
+    {"calibrate", "TABLE.csv...", "Fit a machine file to measured runs", calibrate_command},
     {"list", "", "List the workloads and the machines", list_command},
     {"help", "[NAME]", "Show the keys of a workload or a machine, or a command's options",
      help_command},

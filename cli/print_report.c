@@ -70,7 +70,7 @@ static void print_figures(const point *p, const json_t *report)
     double ldm = report_number(report, "ldm_peak_bytes");
     if (!isnan(ldm))
         print_line("LDM", "%s of %s", sw_format_bytes((uint64_t)ldm).text,
-                   sw_format_bytes(p->machine.ldm).text);
+                   sw_format_bytes(usable_ldm(&p->machine)).text);
 }
 
 static void print_breakdown(const json_t *report)
@@ -120,6 +120,7 @@ void print_report(const point *p, const json_t *report)
     print_breakdown(report);
     putchar('\n');
     print_bottleneck(report);
+    print_line("Accuracy", "%s", json_string_value(json_object_get(report, "validation")));
     if (json_is_true(json_object_get(report, "verified")))
         print_line("Verified", "the result equals the reference");
     uint64_t needed = (uint64_t)report_number(report, "main_memory_bytes");

@@ -16,11 +16,13 @@ static double lines_filled(const sw_region *region, uint64_t line)
 }
 
 /* A store that misses reads its line, and writes it back later. */
-static access_cost miss_cost(const machine *m, sw_direction direction, double lines, double latency)
+static access_cost miss_cost(const machine *m, sw_direction direction, double misses, uint64_t line,
+                             double latency)
 {
     double line_time =
         memory_line_time(m, SW_GET) + (direction == SW_PUT ? memory_line_time(m, SW_PUT) : 0);
-    return (access_cost){lines * latency, lines * line_time, lines};
+    return (access_cost){misses * latency, misses * (double)sw_divide_up(line, m->line) * line_time,
+                         misses};
 }
 
 static access_cost host_cost(const machine *m, sw_direction direction, const sw_region *region,
@@ -31,7 +33,7 @@ static access_cost host_cost(const machine *m, sw_direction direction, const sw_
     double lines = lines_filled(region, m->line);
     if (reuse_distance <= m->host_l2)
         return (access_cost){.stall = lines * m->host_l2_latency / m->host.clock};
-    return miss_cost(m, direction, lines, m->host_miss_latency);
+    return miss_cost(m, direction, lines, m->line, m->host_miss_latency);
 }
 
 access_cost direct_access_cost(const machine *m, sw_core_kind kind, sw_direction direction,
@@ -39,6 +41,11 @@ access_cost direct_access_cost(const machine *m, sw_core_kind kind, sw_direction
 {
     if (kind == SW_HOST)
         return host_cost(m, direction, region, reuse_distance);
+    if (m->cache > 0 && reuse_distance <= m->cache)
+        return (access_cost){0};
+    if (m->cache > 0)
+        return miss_cost(m, direction, lines_filled(region, m->cache_line), m->cache_line,
+                         m->gld_latency / m->worker.clock);
     double accesses = (double)(sw_divide_up(region->block, width) * region->rows * region->planes);
     double latency = (direction == SW_GET ? m->gld_latency : m->gst_latency) / m->worker.clock;
     double interval = fmax(m->gld_interval, (double)width / m->memory_peak);

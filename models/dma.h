@@ -83,7 +83,7 @@ static inline sim_time dma_serve(dma_engine *engine, dma_channel *channel, sw_di
     sim_time duration = cost.memory + among_gets * turnaround;
     sim_time done = memory_serve(engine->memory, accepted, duration);
 
-    channel->leaves_queue[channel->oldest] = done - duration;
+    channel->leaves_queue[channel->oldest] = accepted;
     channel->oldest = channel->oldest + 1 == engine->queue_depth ? 0 : channel->oldest + 1;
 
     done = sim_later(done, sim_book(channel->port, accepted, cost.lines * engine->port_line));

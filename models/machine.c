@@ -1,6 +1,7 @@
 #include "models/machine.h"
 
 #include "base/files.h"
+#include "base/params.h"
 
 #include <inttypes.h>
 
@@ -34,7 +35,8 @@ const settings *machine_file(const settings *config, error *err)
     if (file)
         return file;
     g_autofree char *path = locate_file(model, err);
-    file = path ? settings_read(path, (const char *const[]){"machine", NULL}, err) : NULL;
+    file = path ? settings_read(path, (const char *const[]){"machine", "validation", NULL}, err)
+                : NULL;
     if (file)
         g_hash_table_insert(loaded, g_steal_pointer(&request), file);
     return file;
@@ -55,11 +57,15 @@ static bool check_consistency(const machine *m, error *err)
         return fail_on_key(err, "groups",
                            "groups: %" PRIu64 " is more than one %s has\nuse 1 to %" PRIu64,
                            m->groups, m->name, m->chip_groups);
-    const char *odd = !is_power_of_two(m->line)          ? "line"
-                      : !is_power_of_two(m->write_burst) ? "write_burst"
-                      : !is_power_of_two(m->dma_granule) ? "dma_granule"
-                                                         : NULL;
-    return !odd || fail_on_key(err, odd, "%s: not a power of two\nround it to one", odd);
+    if (m->cache >= m->ldm)
+        return fail_on_key(err, "cache", "cache: it leaves none of the %s of LDM\nuse less",
+                           sw_format_bytes(m->ldm).text);
+    static const char *const powers[] = {"line", "write_burst", "dma_granule", "cache_line"};
+    for (size_t i = 0; i < G_N_ELEMENTS(powers); i++)
+        if (!is_power_of_two((uint64_t)param_number(param_find(machine_params, powers[i]), m)))
+            return fail_on_key(err, powers[i], "%s: not a power of two\nround it to one",
+                               powers[i]);
+    return true;
 }
 
 bool machine_resolve(const settings *config, machine *out, error *err)
@@ -103,7 +109,8 @@ sw_machine machine_traits(const machine *m)
                          .groups = (uint32_t)m->groups,
                          .cores = (uint32_t)m->cores,
                          .columns = (uint32_t)m->columns,
-                         .ldm_bytes = m->ldm,
+                         .ldm_bytes = usable_ldm(m),
+                         .register_mesh = m->mesh == MESH_REGISTERS,
                          .line_bytes = m->line,
                          .dma_granule = m->dma_granule};
     for (int precision = 0; precision < SW_PRECISIONS; precision++)

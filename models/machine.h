@@ -18,7 +18,13 @@ typedef struct pipeline_spec {
     uint64_t issue_width, float_pipes, memory_pipes, window, registers;
     double float_latency, divide_latency, load_latency, branch_time;
     uint64_t unaligned_load_slots;
+    double receive_latency; /* 0 where no register can be received */
 } pipeline_spec;
+
+typedef enum mesh_kind {
+    MESH_REGISTERS,
+    MESH_RMA
+} mesh_kind;
 
 typedef struct machine {
     char name[64];
@@ -39,6 +45,11 @@ typedef struct machine {
     double dma_issue_time, dma_command_time, get_latency, put_latency;
     double core_bandwidth, bus_bandwidth, port_bandwidth;
 
+    mesh_kind mesh;
+    uint64_t mesh_cluster, mesh_fifo;
+    double mesh_issue_time, mesh_latency, mesh_hop_time, mesh_reply_time, mesh_bandwidth;
+
+    uint64_t cache, cache_line;
     double gld_latency, gst_latency, gld_interval;
     uint64_t host_l1, host_l2;
     double host_l2_latency, host_miss_latency;
@@ -57,6 +68,12 @@ const settings *machine_file(const settings *config, error *err);
 
 sw_machine machine_traits(const machine *m);
 double machine_peak_flops(const machine *m, sw_precision precision); /* of the cores in use */
+
+/* The data cache is carved out of the scratchpad. */
+static inline uint64_t usable_ldm(const machine *m)
+{
+    return m->ldm - m->cache;
+}
 
 static inline double ticks_per_second(const machine *m)
 {

@@ -70,7 +70,19 @@ const sw_param machine_params[] = {
     KEY("port_cores", COUNT, port_cores, 1, MOST_CORES, "consecutive workers whose buses share a port of the DMA engine"),
     KEY("port_bandwidth", BANDWIDTH, port_bandwidth, 1e8, 0, "most that one port can move"),
 
-    KEY("gld_latency", CYCLES, gld_latency, 0, MOST_CYCLES, "stall of a worker's direct load from main memory"),
+    {"mesh", SW_PARAM_CHOICE, offsetof(machine, mesh), NULL, "how workers exchange data: blocking register FIFOs along rows and columns, or asynchronous copies between any two scratchpads", 0, 0, "registers|rma"},
+    KEY("mesh_issue_time", CYCLES, mesh_issue_time, 0, MOST_CYCLES, "worker time to start a send"),
+    KEY("mesh_latency", CYCLES, mesh_latency, 0, MOST_CYCLES, "from the end of a transfer to its arrival, within a cluster"),
+    KEY("mesh_hop_time", CYCLES, mesh_hop_time, 0, MOST_CYCLES, "more for each step between clusters"),
+    KEY("mesh_reply_time", CYCLES, mesh_reply_time, 0, MOST_CYCLES, "from the end of a transfer to the sender's reply"),
+    KEY("mesh_bandwidth", BANDWIDTH, mesh_bandwidth, 1e8, 0, "most that a cluster's engine can move"),
+    KEY("mesh_cluster", COUNT, mesh_cluster, 1, 16, "side of the square of workers that share an engine"),
+    KEY("mesh_fifo", BYTES, mesh_fifo, 0, 0, "what a sender of registers can leave unreceived before it stalls"),
+    KEY("mesh_receive_latency", CYCLES, worker.receive_latency, 0, 100, "latency of an instruction in a loop that passes a register over the mesh"),
+
+    KEY("cache", CAPACITY, cache, 0, 0, "part of each scratchpad that serves as a data cache"),
+    KEY("cache_line", BYTES, cache_line, 8, 4096, "line of that cache, a power of two"),
+    KEY("gld_latency", CYCLES, gld_latency, 0, MOST_CYCLES, "stall of a worker's direct load from main memory, or of a miss in its cache"),
     KEY("gst_latency", CYCLES, gst_latency, 0, MOST_CYCLES, "stall of a worker's direct store"),
     KEY("gld_interval", TIME, gld_interval, 0, SLOWEST, "memory time for each direct load or store"),
 

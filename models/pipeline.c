@@ -42,6 +42,8 @@ static timing timing_of(const pipeline_spec *core, sw_opcode opcode)
     case SW_LOAD_UNALIGNED:
         /* Each further load is followed by a merge. */
         return (timing){MEMORY_PIPE, slots, core->load_latency + 2 * (slots - 1)};
+    case SW_MESH_LOAD:
+        return (timing){MEMORY_PIPE, 1, fmax(core->receive_latency, 1)};
     case SW_STORE:
         return (timing){MEMORY_PIPE, 1, 1};
     case SW_DIVIDE:

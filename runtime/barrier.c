@@ -1,4 +1,4 @@
-/* Barriers over a row, a column or all of a group's workers. */
+/* Meetings of a row, a column or all of a group's workers: barriers and register streams. */
 #include "runtime/group.h"
 
 bool in_same_scope(const machine *m, sw_scope scope, uint32_t a, uint32_t b)
@@ -8,37 +8,38 @@ bool in_same_scope(const machine *m, sw_scope scope, uint32_t a, uint32_t b)
                                 : true;
 }
 
-void sw_barrier(sw_core *core, sw_scope scope)
+static void meet(sw_core *core, sw_scope scope, double cycles, activity account)
 {
-    core_require_worker(core, __func__);
     if (core->group->simulation->mode == RUN_ON_ONE_CORE)
         return;
-    sw_token token = core_new_token(core, ACTIVITY_BARRIER);
-    core_act(core, ACTION_BARRIER, token)->mode = scope;
+    if (scope > SW_COLUMN)
+        core_fail(core, STATUS_PROGRAM_FAULT, "named the unknown scope %d", scope);
+    sw_token token = core_new_token(core, account);
+    sim_op *op = core_act(core, ACTION_BARRIER, token);
+    op->mode = scope;
+    op->duration = cycles_to_ticks(cycles);
     core_push(core);
     sw_wait(core, token);
     if (sw_verifying(core))
         core_catch_up(core);
 }
 
-/* The workers first, first + step, ... below end. */
-typedef struct members {
-    uint32_t first, step, end;
-    uint32_t *arrived;
-} members;
+void sw_barrier(sw_core *core, sw_scope scope)
+{
+    core_require_worker(core, __func__);
+    meet(core, scope, core->group->machine->barrier_time * (scope == SW_ALL ? 2 : 1),
+         ACTIVITY_BARRIER);
+}
 
-static members members_of(core_group *group, sw_scope scope, uint32_t core)
+core_set scope_members(const core_group *group, sw_scope scope, uint32_t core)
 {
     uint32_t columns = (uint32_t)group->machine->columns;
-    uint32_t row = core / columns;
     uint32_t column = core % columns;
-    barrier_state *state = &group->barriers;
     if (scope == SW_ROW)
-        return (members){row * columns, 1, MIN((row + 1) * columns, group->worker_count),
-                         &state->arrived_row[row]};
+        return (core_set){core - column, 1, MIN(core - column + columns, group->worker_count)};
     if (scope == SW_COLUMN)
-        return (members){column, columns, group->worker_count, &state->arrived_column[column]};
-    return (members){0, 1, group->worker_count, &state->arrived_all};
+        return (core_set){column, columns, group->worker_count};
+    return (core_set){0, 1, group->worker_count};
 }
 
 bool barrier_action(sim_core *sim, const sim_op *op)
@@ -47,13 +48,46 @@ bool barrier_action(sim_core *sim, const sim_op *op)
     core_group *group = core->group;
     core_depend(core, op, 0, op->mode);
     group->barriers.slot[sim->number] = op->slot;
-    members set = members_of(group, op->mode, sim->number);
-    if (set.first + ++*set.arrived * set.step < set.end)
+    core_set set = scope_members(group, op->mode, sim->number);
+    uint32_t *arrived = &group->barriers.arrived[op->mode][set.first];
+    if (set.first + ++*arrived * set.step < set.end)
         return true;
-    *set.arrived = 0;
-    double cycles = group->machine->barrier_time * (op->mode == SW_ALL ? 2 : 1);
-    sim_time release = sim->clock + cycles_to_ticks(cycles);
+    *arrived = 0;
+    sim_time release = sim->clock + op->duration;
     for (uint32_t i = set.first; i < set.end; i += set.step)
         sim_resolve(&group->kernel, &group->workers[i]->sim, group->barriers.slot[i], release);
     return true;
+}
+
+const unsigned char *sw_mesh_stream(sw_core *core, sw_scope scope, bool is_source, sw_buffer buffer)
+{
+    core_require_worker(core, __func__);
+    const machine *m = core->group->machine;
+    if (m->mesh != MESH_REGISTERS || (scope != SW_ROW && scope != SW_COLUMN))
+        core_fail(core, STATUS_PROGRAM_FAULT,
+                  "called sw_mesh_stream, which is for a row or a column of a register mesh");
+    if (!sw_verifying(core)) {
+        meet(core, scope, m->mesh_latency, ACTIVITY_MESH);
+        return NULL;
+    }
+    /* No core gets two calls ahead of another, so two places are enough. */
+    barrier_state *state = &core->group->barriers;
+    bool parity = state->parity[scope][core->index] ^= true;
+    GBytes **streamed =
+        &state->streamed[scope][scope_members(core->group, scope, core->index).first][parity];
+    if (is_source) {
+        g_bytes_unref(*streamed);
+        *streamed = g_bytes_new(buffer.data, buffer.bytes);
+    }
+    meet(core, scope, m->mesh_latency, ACTIVITY_MESH);
+    if (!*streamed)
+        core_fail(core, STATUS_PROGRAM_FAULT, "called sw_mesh_stream, but no core is its source");
+    return g_bytes_get_data(*streamed, NULL);
+}
+
+void streams_clear(barrier_state *barriers)
+{
+    for (int scope = SW_ROW; scope <= SW_COLUMN; scope++)
+        for (int i = 0; i < 2 * SIM_MAX_CORES; i++)
+            g_bytes_unref(barriers->streamed[scope][i / 2][i % 2]);
 }

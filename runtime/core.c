@@ -35,6 +35,8 @@ void core_free(sw_core *core)
     scratchpad_clear(&core->ldm);
     g_array_unref(core->ldm.entries);
     sim_coroutine_free(core->coroutine);
+    for (size_t i = 0; core->moves && i < SIM_SLOTS; i++)
+        g_bytes_unref(core->moves[i].delivered);
     g_free(core->moves);
     g_aligned_free(core);
 }

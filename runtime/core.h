@@ -27,11 +27,13 @@ typedef enum action_kind {
     ACTION_BARRIER,
     ACTION_SEND,
     ACTION_RECEIVE,
+    ACTION_MESH_SEND,
+    ACTION_MESH_RECEIVE,
     ACTIONS
 } action_kind;
 
 sim_action dma_action, access_action, spawn_action, finish_action, barrier_action, send_action,
-    receive_action;
+    receive_action, mesh_send_action, mesh_receive_action;
 
 /* The writer's side of a token. The kernel's side is sim_core.ready. */
 typedef struct token_slot {
@@ -48,6 +50,7 @@ typedef struct deferred_move {
     unsigned char *local, *remote;
     sw_region region; /* its `array` may be gone by then */
     message *message;
+    GBytes *delivered; /* by another worker */
 } deferred_move;
 
 /* What an unresolved slot depends on, to explain a deadlock. */

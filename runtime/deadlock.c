@@ -67,7 +67,17 @@ static void describe_workers(GString *text, const core_group *group)
         g_string_append_printf(text, "\ngroup %u, ", group->index);
         append_cores(text, waiting, group->worker_count);
         g_string_append(text, ": waiting ");
-        describe_barrier(text, group, core, waiting);
+        const dependence *wait = blocked_on(group->workers[core]);
+        if (wait->action == ACTION_BARRIER)
+            describe_barrier(text, group, core, waiting);
+        else if (wait->action == ACTION_MESH_RECEIVE)
+            g_string_append_printf(text, "for data from core %u, or for its other receivers",
+                                   wait->peer);
+        else if (wait->peer >= SW_TO_ROW)
+            g_string_append_printf(text, "for the %s to receive",
+                                   wait->peer == SW_TO_ROW ? "row" : "column");
+        else
+            g_string_append_printf(text, "for core %u to receive", wait->peer);
     }
 }
 

@@ -30,9 +30,14 @@ typedef struct launch_state {
 } launch_state;
 
 typedef struct barrier_state {
-    uint32_t arrived_all, arrived_row[SIM_MAX_CORES], arrived_column[SIM_MAX_CORES];
+    uint32_t arrived[SW_COLUMN + 1][SIM_MAX_CORES]; /* by scope and its first core */
     uint8_t slot[SIM_MAX_CORES];
+    /* For sw_mesh_stream under verification, by scope, core and the parity of its calls. */
+    GBytes *streamed[SW_COLUMN + 1][SIM_MAX_CORES][2];
+    bool parity[SW_COLUMN + 1][SIM_MAX_CORES];
 } barrier_state;
+
+typedef struct mesh_traffic mesh_traffic;
 
 struct core_group {
     simulation *simulation;
@@ -45,6 +50,7 @@ struct core_group {
     sim_kernel kernel;
     launch_state launch;
     barrier_state barriers;
+    mesh_traffic *mesh; /* NULL until it is used */
     uint64_t next_address;
     GPtrArray *array_data;
     GQueue unmatched; /* messages to this group that lack their send or their receive */
@@ -55,12 +61,20 @@ struct core_group {
 
 void host_program(void *host);
 void worker_program(void *worker);
+void mesh_traffic_free(mesh_traffic *mesh);
+void streams_clear(barrier_state *barriers);
 void message_free(void *pointer);
 void message_arrived(void *pointer, sim_time arrival);
 GArray *repeat_decisions_new(void);
 
 /* Refuses a region that overlaps itself or leaves its array. */
 void check_region(sw_core *core, const sw_region *region, const char *function);
+
+/* The workers first, first + step, ... below end. */
+typedef struct core_set {
+    uint32_t first, step, end;
+} core_set;
+core_set scope_members(const core_group *group, sw_scope scope, uint32_t core);
 
 /* Whether a barrier of `scope` includes both workers. */
 bool in_same_scope(const machine *m, sw_scope scope, uint32_t a, uint32_t b);

@@ -6,10 +6,15 @@ _Static_assert((int)ACTIVITY_COMPUTE == (int)SIM_BUSY_ACCOUNT &&
 _Static_assert(SW_MAX_TOKENS == SIM_SLOTS - 1, "slot 0 is always ready");
 
 static sim_action *const actions[ACTIONS] = {
-    [ACTION_DMA] = dma_action,         [ACTION_ACCESS] = access_action,
-    [ACTION_SPAWN] = spawn_action,     [ACTION_FINISH] = finish_action,
-    [ACTION_BARRIER] = barrier_action, [ACTION_SEND] = send_action,
+    [ACTION_DMA] = dma_action,
+    [ACTION_ACCESS] = access_action,
+    [ACTION_SPAWN] = spawn_action,
+    [ACTION_FINISH] = finish_action,
+    [ACTION_BARRIER] = barrier_action,
+    [ACTION_SEND] = send_action,
     [ACTION_RECEIVE] = receive_action,
+    [ACTION_MESH_SEND] = mesh_send_action,
+    [ACTION_MESH_RECEIVE] = mesh_receive_action,
 };
 
 static core_group *group_new(simulation *run, uint32_t index)
@@ -40,6 +45,8 @@ static void group_free(core_group *group)
         core_free(group->workers[i]);
     core_free(group->host);
     g_queue_clear(&group->unmatched);
+    mesh_traffic_free(group->mesh);
+    streams_clear(&group->barriers);
     g_ptr_array_unref(group->array_data);
     g_free(group->workers);
     g_free(group);

@@ -49,15 +49,15 @@ static _Noreturn void fail_overflow(sw_core *core, const char *name, uint64_t by
     const machine *m = core->group->machine;
     core_fail(core, STATUS_BAD_INPUT,
               "needs %s of LDM, but %s has %s\n%s%s: %s\nuse smaller or fewer buffers",
-              sw_format_bytes(core->ldm.used + bytes).text, m->name, sw_format_bytes(m->ldm).text,
-              held, name, sw_format_bytes(bytes).text);
+              sw_format_bytes(core->ldm.used + bytes).text, m->name,
+              sw_format_bytes(usable_ldm(m)).text, held, name, sw_format_bytes(bytes).text);
 }
 
 sw_buffer sw_ldm_alloc(sw_core *core, const char *name, uint64_t bytes)
 {
     core_require_worker(core, __func__);
     scratchpad *ldm = &core->ldm;
-    uint64_t room = core->group->machine->ldm - ldm->used;
+    uint64_t room = usable_ldm(core->group->machine) - ldm->used;
     uint64_t footprint = sw_ldm_footprint(sw_core_machine(core), bytes);
     if (bytes > room || footprint > room)
         fail_overflow(core, name, MAX(bytes, footprint));

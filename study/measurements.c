@@ -1,5 +1,6 @@
 #include "study/measurements.h"
 
+#include "base/files.h"
 #include "base/table.h"
 #include "study/config.h"
 #include "study/pool.h"
@@ -100,6 +101,15 @@ static void row_clear(void *pointer)
     g_free(row->label);
 }
 
+static measurements *measurements_new(const char *path, const char *field)
+{
+    measurements *set = g_new(measurements, 1);
+    *set = (measurements){g_filename_display_basename(path), field,
+                          g_array_new(FALSE, FALSE, sizeof(measurement))};
+    g_array_set_clear_func(set->rows, row_clear);
+    return set;
+}
+
 measurements *measurements_read(const char *path, char *const *overrides, error *err)
 {
     g_autoptr(table) t = table_read(path, "role", err);
@@ -111,10 +121,7 @@ measurements *measurements_read(const char *path, char *const *overrides, error 
         for (size_t i = 1; i < t->rows->len && is_setting(t, column); i++)
             varies[column] |= strcmp(table_cell(t, 0, column), table_cell(t, i, column)) != 0;
 
-    g_autoptr(measurements) set = g_new(measurements, 1);
-    *set = (measurements){g_filename_display_basename(path), field,
-                          g_array_new(FALSE, FALSE, sizeof(measurement))};
-    g_array_set_clear_func(set->rows, row_clear);
+    g_autoptr(measurements) set = measurements_new(path, field);
     for (size_t i = 0; i < t->rows->len; i++) {
         measurement row = {settings_new(table_origin(t, i)), make_label(t, i, varies),
                            .predicted = NAN};
@@ -124,6 +131,41 @@ measurements *measurements_read(const char *path, char *const *overrides, error 
             return NULL;
     }
     return g_steal_pointer(&set);
+}
+
+GPtrArray *measurements_read_all(char *const *paths, char *const *overrides, error *err)
+{
+    g_autofree char *folder = shipped_folder("measured");
+    g_auto(GStrv) shipped = shipped_names("measured", "");
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)measurements_free);
+    for (char *const *name = *paths ? paths : shipped; *name; name++) {
+        bool is_shipped = !*paths || (!g_file_test(*name, G_FILE_TEST_EXISTS) &&
+                                      g_strv_contains((const char *const *)shipped, *name));
+        g_autofree char *path =
+            is_shipped ? g_build_filename(folder, *name, NULL) : g_strdup(*name);
+        measurements *set = measurements_read(path, overrides, err);
+        if (!set)
+            return NULL;
+        g_ptr_array_add(tables, set);
+    }
+    if (tables->len > 0)
+        return g_steal_pointer(&tables);
+    fail(err, STATUS_SYSTEM, "no measurement tables in %s\ninstall swsim again", folder);
+    return NULL;
+}
+
+measurements *measurements_with_role(const measurements *set, role which)
+{
+    measurements *copy = measurements_new(set->name, set->field);
+    for (size_t i = 0; i < set->rows->len; i++) {
+        measurement row = *measurement_at(set, i);
+        if (row.role != which)
+            continue;
+        row.config = settings_copy(row.config);
+        row.label = g_strdup(row.label);
+        g_array_append_val(copy->rows, row);
+    }
+    return copy;
 }
 
 void measurements_free(measurements *set)

@@ -28,6 +28,13 @@ typedef struct measurements {
 
 /* `overrides` applies to every row, as in config_override. */
 measurements *measurements_read(const char *path, char *const *overrides, error *err);
+/* Reads the NULL-terminated `paths`, or every table that ships with swsim if there are none. A path
+ * that is not a file may name a shipped table. */
+GPtrArray *measurements_read_all(char *const *paths, char *const *overrides, error *err);
+
+/* A copy with the rows of one role. */
+measurements *measurements_with_role(const measurements *set, role which);
+
 void measurements_free(measurements *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(measurements, measurements_free)
 

@@ -2,6 +2,7 @@
 
 #include "base/params.h"
 #include "base/units.h"
+#include "study/validation.h"
 
 #include <math.h>
 
@@ -17,9 +18,14 @@ double report_number(const json_t *object, const char *field)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+json_t *json_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
 static void add_real(json_t *object, const char *field, double value)
 {
-    json_object_set_new(object, field, isfinite(value) ? json_real(value) : json_null());
+    json_object_set_new(object, field, json_number(value));
 }
 
 /* Without a decimal point where it is a whole number. */
@@ -121,6 +127,9 @@ static json_t *config_of(const point *p, const outcome *out)
 json_t *report_new(const point *p, const outcome *out)
 {
     json_t *report = report_fields(p, out);
+    validation v = validation_of(p);
+    add_real(report, "validated_error", v.mean_error);
+    json_object_set_new(report, "validation", json_text(v.statement));
     json_object_set_new(report, "description", json_text(out->declared.description));
     json_object_set_new(report, "config", config_of(p, out));
     json_t *facts = json_object();

@@ -18,6 +18,9 @@ json_t *report_new(const point *p, const outcome *out);
 /* NaN for null. */
 double report_number(const json_t *object, const char *field);
 
+/* null unless it is finite. */
+json_t *json_number(double value);
+
 /* Any bytes as a JSON string, with what is not UTF-8 replaced. */
 json_t *json_text(const char *text);
 

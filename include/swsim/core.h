@@ -135,6 +135,26 @@ typedef enum sw_scope {
 } sw_scope;
 void sw_barrier(sw_core *core, sw_scope scope);
 
+/* ---- Data between the workers of a group ---- */
+
+/* Destinations of sw_mesh_send besides a core's index: all the others in the row or column. */
+enum {
+    SW_TO_ROW = 1000,
+    SW_TO_COLUMN
+};
+
+/* The data moves once the send and all its receives are posted, in the order sent. On a register
+ * mesh, the cores share a row or a column, and both calls block: a receive until the data is there,
+ * and a send while more than a FIFO's worth is unreceived. Otherwise both return at once. */
+sw_token sw_mesh_send(sw_core *core, uint32_t to, sw_buffer buffer, uint64_t bytes);
+sw_token sw_mesh_receive(sw_core *core, uint32_t from, sw_buffer buffer, uint64_t bytes);
+
+/* On a register mesh, called by a whole row or column before a loop whose SW_MESH_LOAD operands
+ * come from the buffer of the one core with `is_source` set. It puts the cores in step. When
+ * verifying, it returns that buffer's bytes, which last until the next call for the scope. */
+const unsigned char *sw_mesh_stream(sw_core *core, sw_scope scope, bool is_source,
+                                    sw_buffer buffer);
+
 /* ---- Messages between groups, on hosts. The region is contiguous. ---- */
 
 /* Messages from one group with one tag are received in the order sent. */

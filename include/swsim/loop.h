@@ -17,6 +17,7 @@ typedef enum sw_opcode {
     SW_SQRT,
     SW_SHUFFLE,
     SW_INTEGER,
+    SW_MESH_LOAD, /* an operand of sw_mesh_stream */
     SW_OPCODES
 } sw_opcode;
 

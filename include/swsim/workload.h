@@ -26,6 +26,8 @@ typedef struct sw_machine {
     uint64_t line_bytes;           /* of a memory transaction */
     uint64_t dma_granule;          /* DMA addresses and lengths are multiples of this */
     uint32_t lanes[SW_PRECISIONS]; /* 0 where the cores lack the precision */
+    /* Workers pass registers along rows and columns, instead of copying between scratchpads. */
+    bool register_mesh;
 } sw_machine;
 
 /* A plugin defines `const sw_workload swsim_workload`. */

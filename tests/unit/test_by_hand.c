@@ -96,8 +96,10 @@ START_TEST(transfers_are_asynchronous)
                             "machine.turnaround_line_time=2 ns",
                             get_and_put),
                 100 + 80 + 30 + 4 * 2 + 100, EXACTLY);
-    /* With room for three in the queue, the sixth is issued as the third starts. */
-    assert_near(kernel_time("machine.cores=1", six_gets_then_compute), 200 + 1000, EXACTLY);
+    /* With room for three in the queue, the sixth is issued when the third has been handled. */
+    assert_near(
+        kernel_time("machine.cores=1; machine.dma_command_time=50 ns", six_gets_then_compute),
+        150 + 1000, EXACTLY);
 }
 END_TEST
 

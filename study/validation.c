@@ -1,0 +1,90 @@
+#include "study/validation.h"
+
+#include "base/params.h"
+#include "study/measurements.h"
+
+#include <math.h>
+
+enum {
+    DIGEST_LENGTH = 12
+};
+
+static char *hardware_digest(const machine *m)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
+    for (const sw_param *param = machine_params; param->name; param++) {
+        if (strcmp(param->name, "groups") == 0 || strcmp(param->name, "cores") == 0)
+            continue;
+        g_autofree char *text = param_format(param, m);
+        g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
+    }
+    return g_strndup(g_checksum_get_string(digest), DIGEST_LENGTH);
+}
+
+validation validation_of(const point *p)
+{
+    validation v = {.mean_error = NAN};
+    error ignored;
+    const settings *file = machine_file(p->config, &ignored);
+    const char *kind = p->plugin->workload->name;
+    const setting *recorded = settings_find(file, "validation", "digest");
+    const setting *result = settings_find(file, "validation", kind);
+    g_autofree char *digest = hardware_digest(&p->machine);
+    char *runs = NULL;
+    double percent = result ? g_ascii_strtod(result->value, &runs) : NAN;
+    if (recorded && strcmp(recorded->value, digest) != 0) {
+        g_snprintf(v.statement, sizeof v.statement,
+                   "unvalidated: the hardware differs from the %s that was measured",
+                   p->machine.name);
+    } else if (!recorded || !runs || *runs != '%') {
+        g_snprintf(v.statement, sizeof v.statement,
+                   "unvalidated: %s has no measured runs of this workload", p->machine.name);
+    } else {
+        v.mean_error = percent / 100;
+        g_snprintf(v.statement, sizeof v.statement, "mean error %s of %s on one group%s",
+                   result->value, kind,
+                   p->machine.groups > 1 ? "; several groups are unvalidated" : "");
+    }
+    return v;
+}
+
+typedef struct kind_total {
+    char *kind;
+    double error;
+    size_t rows;
+} kind_total;
+
+static void add_row(GArray *totals, const measurement *row)
+{
+    error ignored;
+    const char *kind =
+        plugin_load(settings_find(row->config, "workload", "kind"), &ignored)->workload->name;
+    guint i = 0;
+    while (i < totals->len && strcmp(g_array_index(totals, kind_total, i).kind, kind) != 0)
+        i++;
+    g_array_set_size(totals, MAX(totals->len, i + 1));
+    kind_total *total = &g_array_index(totals, kind_total, i);
+    *total =
+        (kind_total){(char *)kind, total->error + fabs(measurement_error(row)), total->rows + 1};
+}
+
+char *validation_section(const machine *m, const GPtrArray *tables)
+{
+    g_autoptr(GArray) totals = g_array_new(FALSE, TRUE, sizeof(kind_total));
+    for (size_t t = 0; t < tables->len; t++) {
+        const measurements *set = tables->pdata[t];
+        for (size_t i = 0; i < set->rows->len && strcmp(set->field, "host_time_s") != 0; i++)
+            if (measurement_at(set, i)->role == ROLE_JUDGE)
+                add_row(totals, measurement_at(set, i));
+    }
+    g_autofree char *digest = hardware_digest(m);
+    GString *text = g_string_new("[validation]\n# By `swsim calibrate`, from the `judge` rows. It "
+                                 "holds only for the values above.\n");
+    g_string_append_printf(text, "digest = %s\n", digest);
+    for (size_t i = 0; i < totals->len; i++) {
+        const kind_total *total = &g_array_index(totals, kind_total, i);
+        g_string_append_printf(text, "%s = %.1f%% on %zu measured runs\n", total->kind,
+                               100 * total->error / (double)total->rows, total->rows);
+    }
+    return g_string_free(text, FALSE);
+}

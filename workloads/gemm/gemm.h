@@ -1,0 +1,104 @@
+/* C = A B on the whole array of workers.
+ *
+ * Each tile is spread over the array, so no element is fetched twice: a core holds one piece of
+ * the tiles of A, B and C. The pieces of A then pass along the rows, and those of B along the
+ * columns. K is the innermost loop. Groups split the rows of C, and each has all of B. */
+#ifndef GEMM_GEMM_H
+#define GEMM_GEMM_H
+
+#include "swsim/swsim.h"
+
+enum {
+    M,
+    N,
+    K,
+    DIMENSIONS
+};
+enum {
+    A,
+    B,
+    C,
+    MATRICES
+};
+
+/* A core keeps this many rows, by this many vectors, of C in registers. */
+enum {
+    BLOCK_ROWS = 4,
+    BLOCK_VECTORS = 4
+};
+
+typedef enum transposed {
+    NEITHER,
+    A_TRANSPOSED,
+    B_TRANSPOSED
+} transposed;
+
+typedef struct gemm {
+    sw_extents shape, tile;
+    sw_precision precision;
+    transposed transpose;
+    uint64_t buffers;
+
+    const sw_machine *machine;
+    sw_precision working; /* in the scratchpad */
+    uint64_t quantum;     /* elements in a DMA granule; every range is a multiple */
+    uint32_t rows, columns, phases;
+    sw_loop products, block_ends, conversion, clearing, host_loop;
+} gemm;
+
+typedef struct range {
+    uint64_t start, count;
+} range;
+
+/* Rows and columns of a matrix, or of a packed piece of one. */
+typedef struct piece {
+    range rows, columns;
+    bool transposed; /* stored column by column */
+} piece;
+
+/* A group's part of the problem. */
+typedef struct share {
+    const gemm *gemm;
+    piece whole[MATRICES];
+    sw_array arrays[MATRICES];
+} share;
+
+/* Part `index` of `parts` nearly equal parts. */
+static inline range part_of(const gemm *g, range whole, uint64_t parts, uint64_t index)
+{
+    uint64_t units = whole.count / g->quantum;
+    uint64_t start = sw_part_start(units, parts, index);
+    return (range){whole.start + start * g->quantum,
+                   (sw_part_start(units, parts, index + 1) - start) * g->quantum};
+}
+
+static inline uint64_t piece_elements(const piece *p)
+{
+    return p->rows.count * p->columns.count;
+}
+
+static inline uint64_t index_in(const piece *p, uint64_t row, uint64_t column)
+{
+    row -= p->rows.start;
+    column -= p->columns.start;
+    return p->transposed ? column * p->rows.count + row : row * p->columns.count + column;
+}
+
+/* gemm.c */
+uint64_t piece_bytes(const gemm *g, const uint64_t tile[DIMENSIONS], int matrix); /* the largest */
+double product_cycles(const gemm *g, uint64_t rows, uint64_t columns, uint64_t depth);
+
+/* kernel.c */
+void run_gemm(sw_core *host, const void *state);
+
+/* serial.c */
+void run_serial_gemm(sw_core *host, const void *state);
+
+/* arithmetic.c: the real data, for --verify */
+void fill_inputs(const share *s);
+void check_product(sw_core *host, const share *s);
+void convert_in_place(unsigned char *data, uint64_t count, sw_precision from, sw_precision to);
+void accumulate(const gemm *g, const piece pieces[MATRICES], range depth, const unsigned char *a,
+                const unsigned char *b, unsigned char *c);
+
+#endif
