@@ -16,7 +16,7 @@ enum {
 typedef struct pipeline_spec {
     double clock;
     uint64_t issue_width, float_pipes, memory_pipes, window, registers;
-    double float_latency, divide_latency, load_latency, branch_time;
+    double float_latency, convert_latency, divide_latency, load_latency, branch_time;
     uint64_t unaligned_load_slots;
     double receive_latency; /* 0 where no register can be received */
 } pipeline_spec;

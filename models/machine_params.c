@@ -24,6 +24,7 @@
     KEY(prefix "window", COUNT, unit.window, 1, 1024, "reorder window of " who ", in instructions; 1 is in order"), \
     KEY(prefix "registers", COUNT, unit.registers, 8, 256, "registers of " who " that can hold data"), \
     KEY(prefix "float_latency", CYCLES, unit.float_latency, 1, 100, "latency of an add, multiply or FMA on " who), \
+    KEY(prefix "convert_latency", CYCLES, unit.convert_latency, 1, 100, "latency of a change of precision on " who), \
     KEY(prefix "divide_latency", CYCLES, unit.divide_latency, 1, 200, "time for which a divide or square root holds a pipe of " who), \
     KEY(prefix "load_latency", CYCLES, unit.load_latency, 1, 100, "latency of a load from the nearest memory of " who), \
     KEY(prefix "branch_time", CYCLES, unit.branch_time, 1, 100, "time from a loop's branch to the next iteration on " who), \

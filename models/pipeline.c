@@ -49,6 +49,8 @@ static timing timing_of(const pipeline_spec *core, sw_opcode opcode)
     case SW_DIVIDE:
     case SW_SQRT:
         return (timing){FLOAT_PIPE, (uint32_t)ceil(core->divide_latency), core->divide_latency};
+    case SW_CONVERT:
+        return (timing){FLOAT_PIPE, 1, core->convert_latency};
     case SW_SHUFFLE:
         return (timing){FLOAT_PIPE, 1, 1};
     case SW_INTEGER:
