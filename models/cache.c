@@ -12,7 +12,7 @@ static double lines_filled(const sw_region *region, uint64_t line)
         plane.block += (plane.rows - 1) * plane.pitch;
         plane = (strided){plane.address, plane.block, 1, plane.block};
     }
-    return (double)count_lines(plane, line, line).lines * (double)region->planes;
+    return (double)count_lines(plane, line, line, 1).lines * (double)region->planes;
 }
 
 /* A store that misses reads its line, and writes it back later. */

@@ -6,7 +6,7 @@ void dma_engine_init(dma_engine *engine, const machine *m, memory_controller *me
     *engine = (dma_engine){
         .memory = memory,
         .latency = {seconds_to_ticks(m, m->get_latency), seconds_to_ticks(m, m->put_latency)},
-        .turnaround = {[SW_PUT] = seconds_to_ticks(m, m->turnaround_time)},
+        .turnaround = seconds_to_ticks(m, m->turnaround_time),
         .line_turnaround = {[SW_PUT] = seconds_to_ticks(m, m->turnaround_line_time)},
         .issue = cycles_to_ticks(m->dma_issue_time),
         .command = seconds_to_ticks(m, m->dma_command_time),
@@ -15,6 +15,7 @@ void dma_engine_init(dma_engine *engine, const machine *m, memory_controller *me
         .port_line = seconds_to_ticks(m, line / m->port_bandwidth),
         .queue_depth = (uint32_t)m->dma_queue,
         .line_mask = m->line - 1,
+        .line_shift = (uint32_t)__builtin_ctzll(m->line),
         .machine = m,
     };
 }
@@ -25,17 +26,26 @@ dma_channel dma_channel_of(dma_engine *engine, uint32_t core)
                          .port = &engine->ports[core / engine->machine->port_cores]};
 }
 
+static double write_seconds(const machine *m, strided request, uint64_t lines)
+{
+    line_count units = count_lines(request, m->write_unit, m->write_burst, 1);
+    double line_time = memory_line_time(m, SW_PUT);
+    double whole_lines = (double)((units.lines - units.partial) * m->write_unit) / (double)m->line;
+    return fmax(whole_lines * line_time + (double)units.partial_bursts * m->partial_write_time,
+                (double)lines * line_time);
+}
+
 dma_cost dma_request_cost(const machine *m, sw_direction direction, strided request)
 {
     if (request.pitch == request.block)
         request = (strided){request.address, request.block * request.rows, 1,
                             request.pitch * request.rows};
-    line_count count = count_lines(request, m->line, m->write_burst);
-    double line_time = memory_line_time(m, direction);
-    double seconds = direction == SW_GET ? m->request_read_time + (double)count.lines * line_time
-                                         : (double)(count.lines - count.partial) * line_time +
-                                               (double)count.partial_bursts *
-                                                   fmax(m->partial_write_time, line_time) +
-                                               (double)count.shared * m->same_line_time;
+    line_count count = count_lines(request, m->line, m->line, m->banks);
+    /* Within the controller's window, other requests' lines fill the wait for a bank. */
+    double exposed = fmax(1 - (double)m->bank_window / (double)request.rows, 0);
+    double seconds = (double)count.conflicts * exposed * m->bank_conflict_time +
+                     (direction == SW_GET
+                          ? m->request_read_time + (double)count.lines * memory_line_time(m, SW_GET)
+                          : write_seconds(m, request, count.lines));
     return (dma_cost){seconds_to_ticks(m, seconds), (uint32_t)count.lines};
 }

@@ -30,9 +30,10 @@ typedef struct dma_engine {
     sim_resource commands;
     memory_controller *memory;
     sim_time last_reply[2]; /* by direction, like the arrays below */
-    sim_time latency[2], turnaround[2], line_turnaround[2];
-    sim_time issue, command, core_line, bus_line, port_line;
-    uint32_t queue_depth;
+    uint32_t last_line[2];
+    sim_time latency[2], line_turnaround[2];
+    sim_time turnaround, issue, command, core_line, bus_line, port_line;
+    uint32_t queue_depth, line_shift;
     uint64_t line_mask;
     const machine *machine;
     sim_resource buses[SIM_MAX_CORES], ports[SIM_MAX_CORES];
@@ -72,16 +73,20 @@ static inline sim_time dma_room_at(const dma_channel *channel)
     return channel->leaves_queue[channel->oldest];
 }
 
-/* Books a request that is issued at `now`, and returns when its reply arrives. */
+/* Books a request that is issued at `now`, and returns when its reply arrives. `first_line` need
+ * only tell it from its neighbours. */
 static inline sim_time dma_serve(dma_engine *engine, dma_channel *channel, sw_direction direction,
-                                 dma_cost cost, sim_time now)
+                                 dma_cost cost, uint32_t first_line, sim_time now)
 {
     sim_time accepted = sim_book(&engine->commands, now, engine->command);
+    /* Among requests of the other direction the memory must turn around, unless this one joins the
+     * last of its own kind in the same line. */
+    sim_time mixed = engine->last_reply[!direction] > now;
+    sim_time separate = engine->last_line[direction] != first_line;
+    engine->last_line[direction] = first_line;
     sim_time turnaround =
-        engine->turnaround[direction] + cost.lines * engine->line_turnaround[direction];
-    sim_time among_gets = engine->last_reply[SW_GET] > now;
-    sim_time duration = cost.memory + among_gets * turnaround;
-    sim_time done = memory_serve(engine->memory, accepted, duration);
+        separate * engine->turnaround + cost.lines * engine->line_turnaround[direction];
+    sim_time done = memory_serve(engine->memory, accepted, cost.memory + mixed * turnaround);
 
     channel->leaves_queue[channel->oldest] = accepted;
     channel->oldest = channel->oldest + 1 == engine->queue_depth ? 0 : channel->oldest + 1;

@@ -30,7 +30,7 @@ static void add_blocks(line_count *count, uint64_t start, uint64_t block, uint64
         add_partial(count, 0, tail, burst, times);
 }
 
-line_count count_lines(strided request, uint64_t line, uint64_t burst)
+line_count count_lines(strided request, uint64_t line, uint64_t burst, uint64_t banks)
 {
     /* The blocks' offsets within a line repeat with this period. */
     int period_shift = __builtin_ctzll(line) - __builtin_ctzll(request.pitch | line);
@@ -40,8 +40,10 @@ line_count count_lines(strided request, uint64_t line, uint64_t burst)
         uint64_t start = (request.address + row * request.pitch) & (line - 1);
         uint64_t times = (request.rows - row + period - 1) >> period_shift;
         add_blocks(&count, start, request.block, line, burst, times);
-        if (units_touched(start + request.block - 1, start + request.pitch + 1, line) == 1)
-            count.shared += (request.rows - row + period - 2) >> period_shift;
+        uint64_t lines_on =
+            units_touched(start + request.block - 1, start + request.pitch + 1, line) - 1;
+        if (lines_on % banks == 0)
+            count.conflicts += (request.rows - row + period - 2) >> period_shift;
     }
     return count;
 }

@@ -16,10 +16,11 @@ typedef struct line_count {
     uint64_t lines;
     uint64_t partial;        /* lines of which only a part is touched */
     uint64_t partial_bursts; /* bursts touched within those */
-    uint64_t shared;         /* blocks that start in the line where the last one ended */
+    uint64_t conflicts;      /* blocks that start in the bank where the last one ended */
 } line_count;
 
-/* `line` and `burst` are powers of two. Takes at most `line` steps, however many the rows. */
-line_count count_lines(strided request, uint64_t line, uint64_t burst);
+/* Lines go round the banks. `line` and `burst` are powers of two. Takes at most `line` steps,
+ * however many the rows. */
+line_count count_lines(strided request, uint64_t line, uint64_t burst, uint64_t banks);
 
 #endif

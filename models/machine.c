@@ -60,7 +60,8 @@ static bool check_consistency(const machine *m, error *err)
     if (m->cache >= m->ldm)
         return fail_on_key(err, "cache", "cache: it leaves none of the %s of LDM\nuse less",
                            sw_format_bytes(m->ldm).text);
-    static const char *const powers[] = {"line", "write_burst", "dma_granule", "cache_line"};
+    static const char *const powers[] = {"line", "write_unit", "write_burst", "dma_granule",
+                                         "cache_line"};
     for (size_t i = 0; i < G_N_ELEMENTS(powers); i++)
         if (!is_power_of_two((uint64_t)param_number(param_find(machine_params, powers[i]), m)))
             return fail_on_key(err, powers[i], "%s: not a power of two\nround it to one",

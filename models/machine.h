@@ -36,9 +36,9 @@ typedef struct machine {
     pipeline_spec worker, host;
     uint64_t lanes[SW_PRECISIONS];
 
-    uint64_t memory, line, write_burst;
+    uint64_t memory, line, write_unit, write_burst, banks, bank_window;
     double memory_peak;
-    double line_read_time, line_write_time, partial_write_time, same_line_time;
+    double line_read_time, line_write_time, partial_write_time, bank_conflict_time;
     double request_read_time, turnaround_time, turnaround_line_time;
 
     uint64_t dma_granule, dma_queue, bus_cores, port_cores;

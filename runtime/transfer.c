@@ -98,6 +98,7 @@ sw_token sw_transfer(sw_core *core, sw_direction direction, const sw_buffer *buf
         sim_op *op = core_act(core, ACTION_DMA, token);
         op->mode = direction;
         op->count = cost.lines;
+        op->peer = (uint32_t)(request.address >> core->group->dma.line_shift);
         op->duration = cost.memory;
         core_push(core);
         request.address += region->plane_pitch;
@@ -114,7 +115,7 @@ bool dma_action(sim_core *sim, const sim_op *op)
     }
     dma_engine *engine = &core->group->dma;
     sim_time reply = dma_serve(engine, &core->channel, op->mode,
-                               (dma_cost){op->duration, op->count}, sim->clock);
+                               (dma_cost){op->duration, op->count}, op->peer, sim->clock);
     /* A core's link serves it in order, so the last plane's reply is the token's. */
     sim->ready[op->slot] = reply;
     sim_stall(sim, sim->clock + engine->issue, ACTIVITY_DMA);

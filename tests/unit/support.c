@@ -9,7 +9,8 @@
 const char round_machine[] =
     "machine.clock=1 GHz; machine.host_clock=1 GHz; machine.launch_time=1 us;"
     "machine.barrier_time=10 cycles; machine.line_read_time=10 ns; machine.line_write_time=20 ns;"
-    "machine.partial_write_time=50 ns; machine.same_line_time=0; machine.request_read_time=0;"
+    "machine.partial_write_time=50 ns; machine.bank_conflict_time=0; machine.write_unit=128; "
+    "machine.write_burst=128; machine.request_read_time=0;"
     "machine.turnaround_time=0; machine.turnaround_line_time=0; machine.dma_issue_time=0;"
     "machine.dma_command_time=0; machine.get_latency=100 ns; machine.put_latency=100 ns;"
     "machine.core_bandwidth=128 GB/s; machine.bus_bandwidth=128 GB/s;"

@@ -8,7 +8,7 @@ static line_count count_byte_by_byte(strided request, uint64_t line, uint64_t bu
     for (uint64_t row = 0; row < request.rows; row++) {
         uint64_t start = request.address + row * request.pitch;
         uint64_t end = start + request.block;
-        count.shared += row > 0 && (end - request.pitch - 1) / line == start / line;
+        count.conflicts += row > 0 && (end - request.pitch - 1) / line % 4 == start / line % 4;
         for (uint64_t byte = start; byte < end;) {
             uint64_t bytes = 0;
             uint64_t bursts = 0;
@@ -32,7 +32,7 @@ START_TEST(line_counts_equal_a_walk_over_the_bytes)
                            (uint64_t)g_rand_int_range(random, 1, 150), 0};
         request.pitch = request.block + unit * (uint64_t)g_rand_int_range(random, 0, 40);
         uint64_t burst = trial % 2 ? 64 : 128;
-        line_count fast = count_lines(request, 128, burst);
+        line_count fast = count_lines(request, 128, burst, 4);
         line_count slow = count_byte_by_byte(request, 128, burst);
         ck_assert_mem_eq(&fast, &slow, sizeof fast);
     }
