@@ -141,11 +141,13 @@ layout dense_layout(const stencil *s, const sw_box *box)
 layout layout_of_share(const stencil *s, const sw_box *share, int64_t steps)
 {
     sw_box held = grown(s, share, steps, &s->whole);
-    if (!s->align)
-        return dense_layout(s, &held);
-    /* It is the first updated point of each row that starts a line, as writes gain the most. */
+    /* It is the first updated point of each row that starts a line, as writes gain the most. A
+     * dense array is wherever C puts it, so it gets no such luck: that point is one element
+     * further. */
     uint64_t line = s->machine->line_bytes;
     uint64_t halo = (uint64_t)(share->low[X] - held.low[X]) * s->element_bytes;
-    return padded_layout(&held, sw_round_up(halo, line) - halo,
-                         sw_round_up(sw_box_extent(&held, X) * s->element_bytes, line));
+    uint64_t first = sw_round_up(halo, line) - halo;
+    uint64_t row = sw_box_extent(&held, X) * s->element_bytes;
+    return s->align ? padded_layout(&held, first, sw_round_up(row, line))
+                    : padded_layout(&held, first + (uint64_t)s->quantum * s->element_bytes, row);
 }
