@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/params.h"
 #include "cli/command.h"
+#include "study/config.h"
 
 enum {
     INDENT = 6
@@ -55,10 +56,10 @@ static bool print_markdown(error *err)
     return true;
 }
 
-static bool print_machine(const char *name, error *err)
+static bool print_machine(const char *name, char *const *overrides, error *err)
 {
     machine m;
-    if (!machine_resolve_named(name, &m, err))
+    if (!machine_named(name, overrides, &m, err))
         return false;
     g_autofree char *folder = shipped_folder("machines");
     printf("[machine]\n  model = %s\n%*sa preset, or the path of a machine file; the presets, with "
@@ -79,15 +80,15 @@ static bool print_workload(const char *name, error *err)
     return true;
 }
 
-static bool print_topic(const char *topic, error *err)
+static bool print_topic(const char *topic, char *const *overrides, error *err)
 {
     g_autofree char *name = g_ascii_strdown(topic, -1);
     g_auto(GStrv) machines = shipped_names("machines", ".cfg");
     g_auto(GStrv) workloads = plugin_builtin_names();
     if (strcmp(name, "machine") == 0)
-        return print_machine(DEFAULT_MODEL, err);
+        return print_machine(DEFAULT_MODEL, overrides, err);
     if (g_strv_contains((const char *const *)machines, name) || g_str_has_suffix(name, ".cfg"))
-        return print_machine(topic, err);
+        return print_machine(topic, overrides, err);
     if (g_strv_contains((const char *const *)workloads, name) || g_str_has_suffix(name, ".so"))
         return print_workload(topic, err);
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
@@ -106,7 +107,7 @@ int help_command(const command *self, char **arguments)
         {"markdown", 0, 0, G_OPTION_ARG_NONE, &markdown, "Print the whole key reference", NULL},
         {0}};
     g_auto(invocation) call = {0};
-    if (!parse_invocation(self, arguments, 0, own, 0, 1, &call, &err))
+    if (!parse_invocation(self, arguments, TAKES_SET, own, 0, 1, &call, &err))
         return error_print(&err);
     const char *topic = call.operands[0];
     if (markdown)
@@ -118,5 +119,5 @@ int help_command(const command *self, char **arguments)
     for (const command *c = commands; c->name; c++)
         if (strcmp(topic, c->name) == 0)
             return c->main(c, (char *[]){(char *)c->name, "--help", NULL});
-    return print_topic(topic, &err) ? STATUS_OK : error_print(&err);
+    return print_topic(topic, call.overrides, &err) ? STATUS_OK : error_print(&err);
 }

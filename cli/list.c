@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "cli/command.h"
+#include "study/config.h"
 
 static bool list_workloads(error *err)
 {
@@ -14,13 +15,13 @@ static bool list_workloads(error *err)
     return true;
 }
 
-static bool list_machines(error *err)
+static bool list_machines(char *const *overrides, error *err)
 {
     puts("\nMachines");
     g_auto(GStrv) names = shipped_names("machines", ".cfg");
     for (char **name = names; *name; name++) {
         machine m;
-        if (!machine_resolve_named(*name, &m, err))
+        if (!machine_named(*name, overrides, &m, err))
             return false;
         printf("  %-12s%u groups of %u cores at %g GHz, with %s of LDM each\n", *name,
                (unsigned)m.chip_groups, (unsigned)m.cores, m.worker.clock / 1e9,
@@ -33,8 +34,8 @@ int list_command(const command *self, char **arguments)
 {
     error err;
     g_auto(invocation) call = {0};
-    if (!parse_invocation(self, arguments, 0, NULL, 0, 0, &call, &err) || !list_workloads(&err) ||
-        !list_machines(&err))
+    if (!parse_invocation(self, arguments, TAKES_SET, NULL, 0, 0, &call, &err) ||
+        !list_workloads(&err) || !list_machines(call.overrides, &err))
         return error_print(&err);
     puts("\n`swsim help NAME` shows the keys of each.");
     return STATUS_OK;

@@ -14,7 +14,7 @@ static void report_progress(size_t done, size_t total)
 {
     static bool started;
     if (!started && done > 0)
-        fprintf(stderr, "%zu need no simulating: they are saved, or cannot run\n", done);
+        fprintf(stderr, "Saved already, or unable to run: %zu\n", done);
     started = true;
     show_progress(done, total);
 }
@@ -32,8 +32,7 @@ static void print_summary(const axes *grid, const sweep_summary *summary)
 {
     printf("%zu of %zu points ran", summary->ok, grid->points);
     if (summary->skipped + summary->failed > 0)
-        printf("; %zu were skipped and %zu failed (`status` says why)", summary->skipped,
-               summary->failed);
+        printf("; %zu skipped, %zu failed (`status` says why)", summary->skipped, summary->failed);
     g_autofree char *best = describe_point(grid, summary->best_point);
     printf("\nBest: %s\n  %s", best, format_seconds(report_number(summary->best, "time_s")).text);
     double gflops = report_number(summary->best, "gflops");

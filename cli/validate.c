@@ -28,11 +28,16 @@ static bool predict_all(const GPtrArray *tables, uint32_t jobs, error *err)
 
 static agreement_panel panel_of(const measurements *set)
 {
-    agreement_panel panel = {set->name, set->field,
+    /* Short times would need labels too long for the axis. */
+    bool in_microseconds =
+        strcmp(set->field, "time_s") == 0 && measurement_at(set, 0)->measured < 1e-3;
+    double scale = in_microseconds ? 1e6 : 1;
+    agreement_panel panel = {set->name, in_microseconds ? "time in us" : set->field,
                              g_array_new(FALSE, FALSE, sizeof(agreement_point))};
     for (size_t i = 0; i < set->rows->len; i++) {
         const measurement *row = measurement_at(set, i);
-        agreement_point p = {row->measured, row->predicted, row->role == ROLE_CALIBRATE};
+        agreement_point p = {scale * row->measured, scale * row->predicted,
+                             row->role == ROLE_CALIBRATE};
         g_array_append_val(panel.points, p);
     }
     return panel;
@@ -46,7 +51,7 @@ static void panel_clear(void *panel)
 static void print_table(const measurements *set, const agreement_panel *panel)
 {
     g_autofree char *sketch = agreement_sketch(panel);
-    printf("%s: %s\n%s", set->name, set->field, sketch);
+    printf("%s: %s\n%s", set->name, panel->quantity, sketch);
     g_autoptr(GPtrArray) worst = rows_by_error(set, ROLE_JUDGE);
     if (worst->len > 0)
         puts("  The worst judged rows:");

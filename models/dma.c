@@ -5,6 +5,7 @@ void dma_engine_init(dma_engine *engine, const machine *m, memory_controller *me
     double line = (double)m->line;
     *engine = (dma_engine){
         .memory = memory,
+        .last_line = {UINT32_MAX, UINT32_MAX},
         .latency = {seconds_to_ticks(m, m->get_latency), seconds_to_ticks(m, m->put_latency)},
         .turnaround = seconds_to_ticks(m, m->turnaround_time),
         .line_turnaround = {[SW_PUT] = seconds_to_ticks(m, m->turnaround_line_time)},
@@ -48,4 +49,29 @@ dma_cost dma_request_cost(const machine *m, sw_direction direction, strided requ
                           ? m->request_read_time + (double)count.lines * memory_line_time(m, SW_GET)
                           : write_seconds(m, request, count.lines));
     return (dma_cost){seconds_to_ticks(m, seconds), (uint32_t)count.lines};
+}
+
+sim_time dma_serve_shared(dma_engine *engine, dma_channel *const *channels, uint32_t count,
+                          double share, sw_direction direction, dma_cost cost, sim_time now)
+{
+    /* The command and the memory are as for any request, on a path that is free. */
+    sim_resource unused[2] = {{0}};
+    dma_channel free_path = {.bus = &unused[0], .port = &unused[1]};
+    sim_time done = dma_serve(engine, &free_path, direction, (dma_cost){cost.memory, 0},
+                              ~engine->last_line[direction], now) -
+                    engine->latency[direction];
+    sim_time accepted = engine->commands.free_at;
+    double lines = cost.lines * share;
+    for (uint32_t i = 0; i < count; i++) {
+        dma_channel *c = channels[i];
+        done = sim_later(
+            done, sim_book(&c->link, accepted, sim_ticks(lines * (double)engine->core_line)));
+        if (share < 1 || i == 0 || c->bus != channels[i - 1]->bus)
+            done = sim_later(
+                done, sim_book(c->bus, accepted, sim_ticks(lines * (double)engine->bus_line)));
+        if (share < 1 || i == 0 || c->port != channels[i - 1]->port)
+            done = sim_later(
+                done, sim_book(c->port, accepted, sim_ticks(lines * (double)engine->port_line)));
+    }
+    return engine->last_reply[direction] = done + engine->latency[direction];
 }

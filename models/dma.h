@@ -98,4 +98,9 @@ static inline sim_time dma_serve(dma_engine *engine, dma_channel *channel, sw_di
     return engine->last_reply[direction];
 }
 
+/* One request for `count` cores, each of which takes `share` of its lines: 1 if it is replicated,
+ * in which case a bus or a port carries one copy for all of its cores. */
+sim_time dma_serve_shared(dma_engine *engine, dma_channel *const *channels, uint32_t count,
+                          double share, sw_direction direction, dma_cost cost, sim_time now);
+
 #endif

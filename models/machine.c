@@ -57,6 +57,8 @@ static bool check_consistency(const machine *m, error *err)
         return fail_on_key(err, "groups",
                            "groups: %" PRIu64 " is more than one %s has\nuse 1 to %" PRIu64,
                            m->groups, m->name, m->chip_groups);
+    if (m->write_unit > m->line)
+        return fail_on_key(err, "line", "line: it is smaller than write_unit\nlower that too");
     if (m->cache >= m->ldm)
         return fail_on_key(err, "cache", "cache: it leaves none of the %s of LDM\nuse less",
                            sw_format_bytes(m->ldm).text);
@@ -94,14 +96,6 @@ bool machine_resolve(const settings *config, machine *out, error *err)
         return false;
     return check_consistency(out, err) ||
            error_locate(err, settings_find(merged, "machine", err->key)->where);
-}
-
-bool machine_resolve_named(const char *model, machine *out, error *err)
-{
-    origin command_line = {"swsim", 0};
-    g_autoptr(settings) config = settings_new(command_line);
-    settings_set(config, "machine", "model", model, command_line);
-    return machine_resolve(config, out, err);
 }
 
 sw_machine machine_traits(const machine *m)

@@ -61,7 +61,6 @@ extern const sw_param machine_params[];
 
 /* Reads the machine that [machine] `model` names, with that section's other keys on top. */
 bool machine_resolve(const settings *config, machine *out, error *err);
-bool machine_resolve_named(const char *model, machine *out, error *err);
 
 /* The settings of that machine's file. They belong to a cache that lasts for the process. */
 const settings *machine_file(const settings *config, error *err);

@@ -29,21 +29,6 @@ static span span_of(const agreement_panel *panel)
     return (span){s.low / 1.15, s.high * 1.15};
 }
 
-static void add_ticks(figure *f, span s)
-{
-    static const double leading[] = {1, 2, 5};
-    size_t per_decade = s.high > 150 * s.low ? 1 : G_N_ELEMENTS(leading);
-    figure_add(f, "set xtics autofreq\nset ytics autofreq\n");
-    for (const char *axis = "xy"; *axis && s.high > 4 * s.low; axis++) {
-        const char *separator = "";
-        figure_add(f, "set %ctics (", *axis);
-        for (int decade = (int)floor(log10(s.low)); decade <= (int)ceil(log10(s.high)); decade++)
-            for (size_t i = 0; i < per_decade; i++, separator = ", ")
-                figure_add(f, "%s%g", separator, leading[i] * pow(10, decade));
-        figure_add(f, ")\n");
-    }
-}
-
 static void add_panel(figure *f, const agreement_panel *panel)
 {
     span s = span_of(panel);
@@ -52,17 +37,17 @@ static void add_panel(figure *f, const agreement_panel *panel)
         const agreement_point *p = point_at(panel, i);
         figure_add(f, "%.6g %.6g %d\n", p->measured, p->predicted, p->fitted);
     }
-    figure_add(f, "END\n%sset logscale xy\nset xrange [%g:%g]\nset yrange [%g:%g]\n",
-               s.high > 4 * s.low ? "" : "un", s.low, s.high, s.low, s.high);
-    add_ticks(f, s);
+    figure_add(f, "END\n");
+    figure_log_axis(f, 'x', s.low, s.high);
+    figure_log_axis(f, 'y', s.low, s.high);
     figure_text(f, "set title ", panel->title, "\n");
     figure_text(f, "set xlabel \"measured \".", panel->quantity, "\n");
     figure_add(f, "plot '+' using 1:($1/1.1):($1*1.1) with filledcurves fc rgb \"#e8e8e8\" "
                   "title \"within 10%%\", \\\n"
                   "  x with lines lc rgb \"#777777\" lw 1 notitle, \\\n"
-                  "  $points using 1:($3 ? $2 : NaN) with points lt 2 pt 6 lw 1 ps 0.6 "
+                  "  $points using 1:($3 > 0 ? $2 : NaN) with points lt 2 pt 6 lw 1 ps 0.6 "
                   "title \"fitted\", \\\n"
-                  "  $points using 1:($3 ? NaN : $2) with points lt 1 pt 7 ps 0.5 "
+                  "  $points using 1:($3 > 0 ? NaN : $2) with points lt 1 pt 7 ps 0.5 "
                   "title \"judged\"\n");
 }
 

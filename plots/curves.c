@@ -153,7 +153,7 @@ static void add_plot(figure *f, const curves *c, column y, bool with_ideal)
                    c->labels->len - c->named);
     if (with_ideal)
         figure_add(f,
-                   ", \\\n  $curves index 0 using 1:%d with lines dt 2 lw 1.5 lc rgb \"black\" "
+                   ", \\\n  $curves using 1:%d with lines dt 2 lw 1.5 lc rgb \"black\" "
                    "title \"ideal\"",
                    IDEAL);
     figure_add(f, "\n");
@@ -231,8 +231,7 @@ figure *time_figure(const sweep_view *view)
         most = fmax(most, view_field(view, view_ranked(view, place), "time_s"));
     }
     if (most > 12 * least)
-        figure_add(f, "set logscale y\nset yrange [%g:%g]\n", least / 1.2, most * 1.2);
-    figure_add(f, "set format y \"%%g\"\n");
+        figure_log_axis(f, 'y', least / 1.2, most * 1.2);
     add_panel(f, 0, 1, "predicted time (s)");
     finish_curves(f, &c, TIME, false);
     return f;

@@ -3,6 +3,7 @@
 #include "base/files.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -61,6 +62,26 @@ void figure_text(figure *f, const char *before, const char *text, const char *af
     g_string_append(f->script, before);
     append_quoted(f->script, text);
     g_string_append(f->script, after);
+}
+
+void figure_log_axis(figure *f, char axis, double low, double high)
+{
+    bool narrow = high < 10 * low;
+    figure_add(f, "%sset logscale %c\nset %crange [%g:%g]\nset format %c \"%%g\"\nset %ctics %s",
+               narrow ? "un" : "", axis, axis, low, high, axis, axis, narrow ? "autofreq\n" : "(");
+    static const double leading[] = {1, 2, 5};
+    size_t per_decade = high > 150 * low ? 1 : G_N_ELEMENTS(leading);
+    const char *separator = "";
+    for (int decade = (int)floor(log10(low)); !narrow && decade <= (int)log10(high); decade++) {
+        for (size_t i = 0; i < per_decade; i++) {
+            double tick = leading[i] * pow(10, decade);
+            if (tick < low || tick > high)
+                continue;
+            figure_add(f, "%s%g", separator, tick);
+            separator = ", ";
+        }
+    }
+    figure_add(f, "%s", narrow ? "" : ")\n");
 }
 
 /* NULL for an unknown ending. */

@@ -29,6 +29,10 @@ void figure_add(figure *f, const char *format, ...) SW_PRINTF(2);
 /* Appends `before`, then `text` as a string that gnuplot takes literally, then `after`. */
 void figure_text(figure *f, const char *before, const char *text, const char *after);
 
+/* Sets the range of the axis 'x' or 'y', with a log scale unless the range is too narrow for one.
+ */
+void figure_log_axis(figure *f, char axis, double low, double high);
+
 /* Writes STEM.gp, STEM.png and STEM.svg. The script is written even if gnuplot is missing. */
 bool figure_save(const figure *f, const char *stem, error *err);
 

@@ -12,8 +12,7 @@ static void meet(sw_core *core, sw_scope scope, double cycles, activity account)
 {
     if (core->group->simulation->mode == RUN_ON_ONE_CORE)
         return;
-    if (scope > SW_COLUMN)
-        core_fail(core, STATUS_PROGRAM_FAULT, "named the unknown scope %d", scope);
+
     sw_token token = core_new_token(core, account);
     sim_op *op = core_act(core, ACTION_BARRIER, token);
     op->mode = scope;
@@ -35,27 +34,36 @@ core_set scope_members(const core_group *group, sw_scope scope, uint32_t core)
 {
     uint32_t columns = (uint32_t)group->machine->columns;
     uint32_t column = core % columns;
+    uint32_t cores = (uint32_t)group->machine->cores;
     if (scope == SW_ROW)
-        return (core_set){core - column, 1, MIN(core - column + columns, group->worker_count)};
+        return (core_set){core - column, 1, MIN(core - column + columns, cores)};
     if (scope == SW_COLUMN)
-        return (core_set){column, columns, group->worker_count};
-    return (core_set){0, 1, group->worker_count};
+        return (core_set){column, columns, cores};
+    return (core_set){0, 1, cores};
+}
+
+bool arrive_at_meeting(sw_core *core, const sim_op *op)
+{
+    barrier_state *state = &core->group->barriers;
+    core_depend(core, op, 0, op->mode);
+    state->slot[core->sim.number] = op->slot;
+    core_set set = scope_members(core->group, op->mode, core->sim.number);
+    return set.first + ++state->arrived[op->mode][set.first] * set.step >= set.end;
+}
+
+void end_meeting(sw_core *last, sw_scope scope, sim_time time)
+{
+    core_group *group = last->group;
+    core_set set = scope_members(group, scope, last->sim.number);
+    group->barriers.arrived[scope][set.first] = 0;
+    for (uint32_t i = set.first; i < set.end; i += set.step)
+        sim_resolve(&group->kernel, &group->workers[i]->sim, group->barriers.slot[i], time);
 }
 
 bool barrier_action(sim_core *sim, const sim_op *op)
 {
-    sw_core *core = (sw_core *)sim;
-    core_group *group = core->group;
-    core_depend(core, op, 0, op->mode);
-    group->barriers.slot[sim->number] = op->slot;
-    core_set set = scope_members(group, op->mode, sim->number);
-    uint32_t *arrived = &group->barriers.arrived[op->mode][set.first];
-    if (set.first + ++*arrived * set.step < set.end)
-        return true;
-    *arrived = 0;
-    sim_time release = sim->clock + op->duration;
-    for (uint32_t i = set.first; i < set.end; i += set.step)
-        sim_resolve(&group->kernel, &group->workers[i]->sim, group->barriers.slot[i], release);
+    if (arrive_at_meeting((sw_core *)sim, op))
+        end_meeting((sw_core *)sim, op->mode, sim->clock + op->duration);
     return true;
 }
 

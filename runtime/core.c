@@ -62,6 +62,17 @@ void core_catch_up(sw_core *core)
     core_flush(core);
 }
 
+void core_take_turn(sw_core *core)
+{
+    core_act(core, ACTION_TAKE_TURN, (sw_token){0});
+    core_catch_up(core);
+}
+
+bool take_turn_action(G_GNUC_UNUSED sim_core *sim, G_GNUC_UNUSED const sim_op *op)
+{
+    return true;
+}
+
 void core_stop(sw_core *core)
 {
     core->running = false;
@@ -136,6 +147,6 @@ void sw_check(sw_core *core, bool passed, const char *format, ...)
     va_end(arguments);
     core_fail(core, STATUS_PROGRAM_FAULT,
               "found a wrong result: %s\n"
-              "a NaN usually means data that was used, or a put that was left, without sw_wait",
+              "a NaN usually means a missing sw_wait or sw_barrier",
               detail.text);
 }

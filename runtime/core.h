@@ -29,11 +29,13 @@ typedef enum action_kind {
     ACTION_RECEIVE,
     ACTION_MESH_SEND,
     ACTION_MESH_RECEIVE,
+    ACTION_SHARED_DMA,
+    ACTION_TAKE_TURN,
     ACTIONS
 } action_kind;
 
 sim_action dma_action, access_action, spawn_action, finish_action, barrier_action, send_action,
-    receive_action, mesh_send_action, mesh_receive_action;
+    receive_action, mesh_send_action, mesh_receive_action, shared_dma_action, take_turn_action;
 
 /* The writer's side of a token. The kernel's side is sim_core.ready. */
 typedef struct token_slot {
@@ -48,7 +50,8 @@ typedef struct token_slot {
 typedef struct deferred_move {
     void (*complete)(sw_core *core, const struct deferred_move *move);
     unsigned char *local, *remote;
-    sw_region region; /* its `array` may be gone by then */
+    sw_region region;     /* its `array` may be gone by then */
+    uint64_t fingerprint; /* of the source, when the operation started */
     message *message;
     GBytes *delivered; /* by another worker */
 } deferred_move;
@@ -99,10 +102,13 @@ void core_flush(sw_core *core);
 /* The same with the unfinished one too: afterwards the core's clock is up to date. */
 void core_catch_up(sw_core *core);
 
+/* Catches up, and returns only when all that other cores do earlier has happened. */
+void core_take_turn(sw_core *core);
+
 /* Ends the program's run, and returns when it is started again. */
 void core_stop(sw_core *core);
 
-/* Lets the time of every outstanding token pass. Their data never moves. */
+/* Lets the time of every outstanding token pass. When verifying, there must be none. */
 void core_abandon_tokens(sw_core *core);
 
 /* Ends the simulation with a message that names the core. */
@@ -110,6 +116,7 @@ _Noreturn void core_fail(sw_core *core, status code, const char *format, ...) SW
 
 void core_require_host(sw_core *core, const char *function);
 void core_require_worker(sw_core *core, const char *function);
+
 void scratchpad_clear(scratchpad *ldm);
 
 /* Finishes the operation being written. */

@@ -27,21 +27,29 @@ static void append_cores(GString *text, const bool *chosen, uint32_t count)
     }
 }
 
+static bool is_meeting(const dependence *wait)
+{
+    return wait->action == ACTION_BARRIER || wait->action == ACTION_SHARED_DMA;
+}
+
 static bool waits_alike(const core_group *group, uint32_t a, uint32_t b)
 {
     const dependence *first = blocked_on(group->workers[a]);
     const dependence *second = blocked_on(group->workers[b]);
     return second && first->action == second->action && first->peer == second->peer &&
            first->detail == second->detail &&
-           (first->action != ACTION_BARRIER || in_same_scope(group->machine, first->detail, a, b));
+           (!is_meeting(first) || in_same_scope(group->machine, first->detail, a, b));
 }
 
 static void describe_barrier(GString *text, const core_group *group, uint32_t core,
                              const bool *waiting)
 {
     static const char *const scopes[] = {"all cores", "their row", "their column"};
-    sw_scope scope = blocked_on(group->workers[core])->detail;
-    g_string_append_printf(text, "at a barrier of %s, for ", scopes[scope]);
+    const dependence *wait = blocked_on(group->workers[core]);
+    sw_scope scope = wait->detail;
+    g_string_append_printf(text, "at a %s of %s, for ",
+                           wait->action == ACTION_BARRIER ? "barrier" : "shared transfer",
+                           scopes[scope]);
     bool missing[SIM_MAX_CORES];
     bool all_returned = true;
     for (uint32_t i = 0; i < group->worker_count; i++) {
@@ -68,7 +76,7 @@ static void describe_workers(GString *text, const core_group *group)
         append_cores(text, waiting, group->worker_count);
         g_string_append(text, ": waiting ");
         const dependence *wait = blocked_on(group->workers[core]);
-        if (wait->action == ACTION_BARRIER)
+        if (is_meeting(wait))
             describe_barrier(text, group, core, waiting);
         else if (wait->action == ACTION_MESH_RECEIVE)
             g_string_append_printf(text, "for data from core %u, or for its other receivers",

@@ -70,6 +70,14 @@ GArray *repeat_decisions_new(void);
 /* Refuses a region that overlaps itself or leaves its array. */
 void check_region(sw_core *core, const sw_region *region, const char *function);
 
+/* Refuses a transfer that is not possible. Returns false if there is nothing to move. */
+bool check_transfer(sw_core *core, sw_direction direction, const sw_buffer *buffer,
+                    const sw_region *r);
+
+/* For an action whose `mode` is a scope: counts the core in, and says whether it is the last. */
+bool arrive_at_meeting(sw_core *core, const sim_op *op);
+void end_meeting(sw_core *last, sw_scope scope, sim_time time);
+
 /* The workers first, first + step, ... below end. */
 typedef struct core_set {
     uint32_t first, step, end;

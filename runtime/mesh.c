@@ -1,6 +1,7 @@
 /* Sends and receives between the workers of a group. */
 #include "models/mesh.h"
 #include "runtime/group.h"
+#include "runtime/real_data.h"
 
 #include <inttypes.h>
 
@@ -110,6 +111,8 @@ sw_token sw_mesh_send(sw_core *core, uint32_t to, sw_buffer buffer, uint64_t byt
     }
     item->unposted = item->count;
     sw_token token = core_new_token(core, ACTIVITY_MESH);
+    if (sw_verifying(core))
+        guard_source(core, token, buffer.data, bytes);
     core_act(core, ACTION_MESH_SEND, token)->pointer = item;
     return finish_call(core, token);
 }

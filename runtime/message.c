@@ -1,6 +1,7 @@
 /* Messages between the hosts of groups. A message sets out when it is sent, whether or not its
  * receive has been posted, and both tokens complete when it arrives. */
 #include "runtime/group.h"
+#include "runtime/real_data.h"
 
 #include <inttypes.h>
 
@@ -94,6 +95,7 @@ static sw_token post(sw_core *host, side own, uint32_t peer, uint32_t tag, const
         unsigned char *data = region->array->data + region->offset;
         if (own == SENDER) {
             item->payload = g_memdup2(data, item->bytes);
+            guard_source(host, token, data, item->bytes);
         } else {
             memset(data, 0xFF, item->bytes);
             host->moves[item->slot[own]] =

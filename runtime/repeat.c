@@ -12,7 +12,7 @@ enum {
 
 /* Groups that exchange messages must all stop after the same iteration. */
 typedef struct decision {
-    uint32_t steady_groups;
+    int steady_groups;
     uint64_t most_begun;
     uint64_t stop_after; /* 0 until decided */
 } decision;
@@ -21,6 +21,7 @@ typedef struct history {
     tally after[HISTORY]; /* as a ring, by the number of iterations done */
     uint64_t done;
     uint64_t cycle; /* iterations after which the times repeat; 0 while unknown */
+    bool steady;    /* they still do */
 } history;
 
 GArray *repeat_decisions_new(void)
@@ -56,13 +57,13 @@ static void skip(core_group *group, const history *h, uint64_t iterations)
 }
 
 /* Called after each iteration. Another group's call can grow the array, so none keeps a pointer. */
-static bool groups_agree_to_stop(simulation *run, uint32_t call, bool newly_steady, uint64_t done)
+static bool groups_agree_to_stop(simulation *run, uint32_t call, int newly_steady, uint64_t done)
 {
     if (run->repeats->len <= call)
         g_array_set_size(run->repeats, call + 1);
     decision *joint = &g_array_index(run->repeats, decision, call);
     joint->steady_groups += newly_steady;
-    if (joint->stop_after == 0 && joint->steady_groups == run->group_count)
+    if (joint->stop_after == 0 && joint->steady_groups == (int)run->group_count)
         joint->stop_after = joint->most_begun;
     if (joint->stop_after != 0 && done >= joint->stop_after)
         return true;
@@ -97,7 +98,8 @@ void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argum
             continue;
         bool alone = group->message_count == messages_before;
         uint64_t cycle = find_cycle(&h, alone ? TOLERANCE_ALONE : TOLERANCE_TOGETHER);
-        bool newly_steady = cycle != 0 && h.cycle == 0;
+        int newly_steady = (cycle != 0) - h.steady;
+        h.steady = cycle != 0;
         h.cycle = cycle != 0 ? cycle : h.cycle;
         bool agreed =
             outermost && run->network && groups_agree_to_stop(run, call, newly_steady, h.done);

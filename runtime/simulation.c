@@ -15,6 +15,8 @@ static sim_action *const actions[ACTIONS] = {
     [ACTION_RECEIVE] = receive_action,
     [ACTION_MESH_SEND] = mesh_send_action,
     [ACTION_MESH_RECEIVE] = mesh_receive_action,
+    [ACTION_SHARED_DMA] = shared_dma_action,
+    [ACTION_TAKE_TURN] = take_turn_action,
 };
 
 static core_group *group_new(simulation *run, uint32_t index)

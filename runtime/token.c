@@ -65,9 +65,11 @@ void core_abandon_tokens(sw_core *core)
     for (uint32_t index = 1; index < SIM_SLOTS; index++) {
         if (!core->slots[index].in_use)
             continue;
-        core->slots[index].partner = 0;
         if (core->moves)
-            core->moves[index].complete = NULL;
+            core_fail(
+                core, STATUS_PROGRAM_FAULT,
+                "ends with an operation that it never waited for\npass every token to sw_wait");
+        core->slots[index].partner = 0;
         retire(core, (uint8_t)index);
     }
 }

@@ -1,44 +1,8 @@
 /* DMA between main memory and a scratchpad. */
 #include "runtime/group.h"
+#include "runtime/real_data.h"
 
 #include <inttypes.h>
-
-static void copy_rows(const deferred_move *move, sw_direction direction)
-{
-    const sw_region *region = &move->region;
-    unsigned char *local = move->local;
-    for (uint64_t plane = 0; plane < region->planes; plane++) {
-        for (uint64_t row = 0; row < region->rows; row++, local += region->block) {
-            unsigned char *remote =
-                move->remote + plane * region->plane_pitch + row * region->row_pitch;
-            memcpy(direction == SW_GET ? local : remote, direction == SW_GET ? remote : local,
-                   region->block);
-        }
-    }
-}
-
-static void complete_get(G_GNUC_UNUSED sw_core *core, const deferred_move *move)
-{
-    copy_rows(move, SW_GET);
-}
-
-static void complete_put(G_GNUC_UNUSED sw_core *core, const deferred_move *move)
-{
-    copy_rows(move, SW_PUT);
-}
-
-static __attribute__((noinline)) void defer_move(sw_core *core, sw_token token,
-                                                 sw_direction direction, const sw_buffer *buffer,
-                                                 const sw_region *region)
-{
-    if (direction == SW_GET)
-        memset(buffer->data, 0xFF, region->block * region->rows * region->planes);
-    core->moves[(uint8_t)token.id] =
-        (deferred_move){.complete = direction == SW_GET ? complete_get : complete_put,
-                        .local = buffer->data,
-                        .remote = region->array->data + region->offset,
-                        .region = *region};
-}
 
 /* True for nearly every valid transfer and no invalid one. The bounds keep the products exact. */
 static inline bool is_plainly_valid(const sw_core *core, const sw_buffer *buffer,
@@ -55,9 +19,8 @@ static inline bool is_plainly_valid(const sw_core *core, const sw_buffer *buffer
            !core->is_host;
 }
 
-/* Returns false if there is nothing to move. */
-static __attribute__((noinline)) bool check_transfer(sw_core *core, sw_direction direction,
-                                                     const sw_buffer *buffer, const sw_region *r)
+__attribute__((noinline)) bool check_transfer(sw_core *core, sw_direction direction,
+                                              const sw_buffer *buffer, const sw_region *r)
 {
     const char *function = direction == SW_GET ? "sw_get" : "sw_put";
     core_require_worker(core, function);
@@ -88,7 +51,7 @@ sw_token sw_transfer(sw_core *core, sw_direction direction, const sw_buffer *buf
         return (sw_token){0};
     sw_token token = core_new_token(core, ACTIVITY_DMA);
     if (UNLIKELY(core->moves))
-        defer_move(core, token, direction, buffer, region);
+        defer_transfer(core, token, direction, buffer, region);
     core->bytes_moved += region->block * region->rows * region->planes;
     core->operations += region->planes;
     strided request = {region->array->address + region->offset, region->block, region->rows,

@@ -49,3 +49,11 @@ settings *config_load(const char *path, char *const *overrides, error *err)
         settings_read(path, (const char *const[]){"workload", "machine", "sweep", NULL}, err);
     return config && config_override(config, overrides, err) ? g_steal_pointer(&config) : NULL;
 }
+
+bool machine_named(const char *model, char *const *overrides, machine *out, error *err)
+{
+    origin command_line = {"swsim", 0};
+    g_autoptr(settings) config = settings_new(command_line);
+    settings_set(config, "machine", "model", model, command_line);
+    return config_override(config, overrides, err) && machine_resolve(config, out, err);
+}

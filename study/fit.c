@@ -13,7 +13,8 @@ enum {
     FITTED_DIGITS = 3
 };
 
-#define PROBE 0.08 /* the step at which a response is measured */
+#define PROBE 0.08      /* the step at which a response is measured */
+#define WHOLE_PROBE 0.4 /* a count acts in stairs, so it needs a longer one */
 #define FIRST_REGION 0.6
 #define SMALLEST_REGION 0.02
 #define SMALLEST_GAIN 0.002
@@ -91,7 +92,7 @@ static bool measure_response(const problem *p, size_t k)
 {
     fitted_key *key = key_at(p, k);
     double value = key->value;
-    double step = MAX(value * PROBE, type_is_whole(key->param->type) ? 1 : 0);
+    double step = type_is_whole(key->param->type) ? MAX(value * WHOLE_PROBE, 1) : value * PROBE;
     key->value = representable(key->param, value + step);
     if (key->value == value)
         key->value = representable(key->param, value - step);

@@ -4,12 +4,26 @@
 
 #include <math.h>
 
+static bool check_sections(const point *p, error *err)
+{
+    const sw_param *own = p->plugin->workload->params;
+    for (size_t i = 0; i < p->config->entries->len; i++) {
+        const setting *entry = settings_at(p->config, i);
+        bool of_machine =
+            param_find(machine_params, entry->key) || strcmp(entry->key, "model") == 0;
+        bool of_workload = param_find(own, entry->key) != NULL;
+        const char *wrong = of_machine ? "workload" : "machine";
+        if (of_machine != of_workload && strcmp(entry->section, wrong) == 0)
+            return fail_at(err, entry->where, "`%s` is not a key of [%s]\nmove it to [%s]",
+                           entry->key, wrong, of_machine ? "machine" : "workload");
+    }
+    return true;
+}
+
 point *point_new(const settings *config, error *err)
 {
     g_autoptr(point) p = g_new0(point, 1);
     p->config = settings_copy(config);
-    if (!machine_resolve(p->config, &p->machine, err))
-        return NULL;
     const setting *kind = settings_find(p->config, "workload", "kind");
     if (!kind) {
         fail_at(err, config->source,
@@ -18,7 +32,7 @@ point *point_new(const settings *config, error *err)
         return NULL;
     }
     p->plugin = plugin_load(kind, err);
-    if (!p->plugin)
+    if (!p->plugin || !check_sections(p, err) || !machine_resolve(p->config, &p->machine, err))
         return NULL;
     const sw_workload *workload = p->plugin->workload;
     p->state = g_malloc0(MAX(workload->state_bytes, 1));

@@ -101,11 +101,14 @@ static bool add_range(GPtrArray *values, const char *text, error *err)
     return true;
 }
 
-/* The first of `wanted` outside any brackets, or the end of the text. */
+/* The first of `wanted` outside any brackets or quotes, or the end of the text. */
 static const char *find_outside(const char *text, char wanted)
 {
-    for (int depth = 0; *text && (depth > 0 || *text != wanted); text++)
-        depth += (*text == '{' || *text == '(') - (*text == '}' || *text == ')');
+    bool quoted = false;
+    for (int depth = 0; *text && (quoted || depth > 0 || *text != wanted); text++) {
+        quoted ^= *text == '"';
+        depth += quoted ? 0 : (*text == '{' || *text == '(') - (*text == '}' || *text == ')');
+    }
     return text;
 }
 
@@ -133,6 +136,10 @@ static GPtrArray *multiply(const GPtrArray *heads, const char *middle, const GPt
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the braces, which are limited
 static bool add_item(GPtrArray *values, const char *text, int depth, error *err)
 {
+    if (text[0] == '"' && strchr(text + 1, '"') == text + strlen(text) - 1) {
+        g_ptr_array_add(values, g_strndup(text + 1, strlen(text) - 2));
+        return true;
+    }
     if (!strchr(text, '{') && g_ascii_isdigit(text[0]) && strstr(text, ".."))
         return add_range(values, text, err);
     g_autoptr(GPtrArray) expanded = g_ptr_array_new_with_free_func(g_free);

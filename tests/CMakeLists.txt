@@ -7,6 +7,11 @@ add_plugin(faulty ${CMAKE_CURRENT_BINARY_DIR} plugins/faulty.c)
 add_executable(plain_simgrid bench/plain_simgrid.c)
 target_link_libraries(plain_simgrid PRIVATE PkgConfig::SIMGRID m)
 
+add_executable(microbenchmark athread_mock/mock.c ../examples/microbenchmark/master.c
+                              ../examples/microbenchmark/slave.c)
+target_include_directories(microbenchmark PRIVATE athread_mock)
+target_compile_definitions(microbenchmark PRIVATE ARRAY_BYTES=8388608L)
+
 add_library(support STATIC unit/support.c)
 target_link_libraries(support PUBLIC study PkgConfig::CHECK PkgConfig::SIMGRID)
 target_compile_definitions(support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -86,7 +86,8 @@ typedef enum sw_direction {
 } sw_direction;
 
 /* Starts one strided request for each plane of the region, which is packed in the buffer. When
- * verifying, the bytes move only in sw_wait, and a get fills its buffer with NaNs until then. */
+ * verifying, the bytes move only in sw_wait, a get fills its buffer with NaNs until then, and a
+ * source that changes meanwhile is a fault. */
 sw_token sw_transfer(sw_core *core, sw_direction direction, const sw_buffer *buffer,
                      const sw_region *region);
 
@@ -99,6 +100,22 @@ static inline sw_token sw_put(sw_core *core, sw_buffer buffer, sw_region region)
 {
     return sw_transfer(core, SW_PUT, &buffer, &region);
 }
+
+typedef enum sw_scope {
+    SW_ALL,
+    SW_ROW,
+    SW_COLUMN
+} sw_scope;
+
+typedef enum sw_sharing {
+    SW_REPLICATED, /* every core gets all of the region */
+    SW_DEALT,      /* the region's rows go to, or come from, the cores in turn */
+} sw_sharing;
+
+/* One request for all the cores of a scope, which must all make this call. It starts when the last
+ * one does, and returns when it is complete. The region has one plane. */
+void sw_shared_transfer(sw_core *core, sw_scope scope, sw_sharing sharing, sw_direction direction,
+                        sw_buffer buffer, sw_region region);
 
 /* ---- Direct access: through the caches, or by gld and gst on a core that has none ---- */
 
@@ -128,11 +145,6 @@ typedef void sw_kernel(sw_core *core, const void *argument);
 void sw_spawn(sw_core *host, sw_kernel *kernel, const void *argument);
 void sw_join(sw_core *host);
 
-typedef enum sw_scope {
-    SW_ALL,
-    SW_ROW,
-    SW_COLUMN
-} sw_scope;
 void sw_barrier(sw_core *core, sw_scope scope);
 
 /* ---- Data between the workers of a group ---- */

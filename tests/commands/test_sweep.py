@@ -95,7 +95,7 @@ class Sweep(CommandTest):
         kept = self.saved_rows()
         self.assertTrue(0 < kept < 35, kept)
         done = self.swsim("sweep", "s.cfg", "-o", "out", "--no-baseline")
-        self.assertIn(f"{kept} need no simulating", done.stderr)
+        self.assertIn(f"unable to run: {kept}\n", done.stderr)
         self.swsim("sweep", "s.cfg", "-o", "fresh", "--no-baseline")
         self.assertEqual(self.read("out/results.csv"), self.read("fresh/results.csv"))
 

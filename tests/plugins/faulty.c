@@ -43,6 +43,7 @@ static void copy_piece(sw_core *core, const void *argument)
         sw_wait(core, got);
     if (sw_verifying(core))
         memcpy(out.data, in.data, PIECE);
+    sw_wait(core, got);
     if (c->fault != SKIPPED_BARRIER || sw_core_index(core) != 5)
         sw_barrier(core, SW_ALL);
     sw_token put = sw_put(core, out, sw_span(&c->to, offset, PIECE));

@@ -17,6 +17,11 @@ static char *random_sizes(GRand *random, int rank, int least, int most)
     return g_string_free(sizes, FALSE);
 }
 
+static void add_choice(GString *text, const char *key, const char *value)
+{
+    g_string_append_printf(text, "; %s=%s", key, value);
+}
+
 static sample random_stencil(GRand *random)
 {
     int rank = g_rand_int_range(random, 2, 4);
@@ -24,23 +29,64 @@ static sample random_stencil(GRand *random)
     g_autofree char *tile = random_sizes(random, rank, 1, rank == 2 ? 24 : 6);
     GString *text = g_string_new("workload.kind=stencil");
     g_string_append_printf(text, "; workload.grid=%s; workload.tile=%s", grid, tile);
-    g_string_append_printf(text, "; workload.pattern=%s", PICK(random, "star1", "box1", "star2"));
+    add_choice(text, "workload.pattern", PICK(random, "star1", "box1", "star2"));
     g_string_append_printf(text, "; workload.steps=%d", g_rand_int_range(random, 1, 25));
-    g_string_append_printf(text, "; workload.time_tile=%s", PICK(random, "1", "1", "2"));
-    g_string_append_printf(text, "; workload.buffers=%s", PICK(random, "1", "2"));
-    g_string_append_printf(text, "; workload.stream=%s", PICK(random, "no", "yes"));
-    g_string_append_printf(text, "; workload.simd=%s", PICK(random, "no", "yes"));
-    g_string_append_printf(text, "; workload.align=%s", PICK(random, "no", "yes"));
-    g_string_append_printf(text, "; workload.unroll=%s", PICK(random, "1", "3", "8"));
-    g_string_append_printf(text, "; workload.precision=%s", PICK(random, "f32", "f64"));
-    g_string_append_printf(text, "; workload.halo_packing=%s", PICK(random, "host", "cores"));
-    g_string_append_printf(text, "; machine.groups=%s", PICK(random, "1", "1", "2", "3", "4"));
+    add_choice(text, "workload.time_tile", PICK(random, "1", "1", "2"));
+    add_choice(text, "workload.buffers", PICK(random, "1", "2"));
+    add_choice(text, "workload.stream", PICK(random, "no", "yes"));
+    add_choice(text, "workload.simd", PICK(random, "no", "yes"));
+    add_choice(text, "workload.align", PICK(random, "no", "yes"));
+    add_choice(text, "workload.unroll", PICK(random, "1", "3", "8"));
+    add_choice(text, "workload.precision", PICK(random, "f32", "f64"));
+    add_choice(text, "workload.halo_packing", PICK(random, "host", "cores"));
+    add_choice(text, "machine.groups", PICK(random, "1", "1", "2", "3", "4"));
     g_string_append_printf(text, "; machine.cores=%d", g_rand_int_range(random, 1, 65));
     return (sample){g_string_free(text, FALSE),
                     g_strdup("workload.tile=auto; workload.time_tile=1")};
 }
 
-static sample (*const generators[])(GRand *random) = {random_stencil};
+static sample random_gemm(GRand *random)
+{
+    g_autofree char *shape = random_sizes(random, 3, 1, 70);
+    g_autofree char *tile = random_sizes(random, 3, 12, 50);
+    GString *text = g_string_new("workload.kind=gemm");
+    g_string_append_printf(text, "; workload.shape=%s; workload.tile=%s", shape, tile);
+    add_choice(text, "workload.transpose", PICK(random, "none", "a", "b"));
+    add_choice(text, "workload.precision", PICK(random, "f32", "f64"));
+    add_choice(text, "workload.buffers", PICK(random, "1", "2", "3"));
+    add_choice(text, "machine.groups", PICK(random, "1", "1", "3"));
+    add_choice(text, "machine.cores", PICK(random, "1", "5", "24", "64", "64"));
+    return (sample){g_string_free(text, FALSE), g_strdup("workload.tile=auto")};
+}
+
+static sample random_dma(GRand *random)
+{
+    GString *text = g_string_new("workload.kind=dma; workload.bytes=960; workload.rounds=5");
+    const char *mode = PICK(random, "pe", "pe", "pe", "bcast", "brow", "row", "rank");
+    add_choice(text, "workload.mode", mode);
+    add_choice(text, "workload.op",
+               mode[0] == 'b' ? "get"
+                              : PICK(random, "get", "put", "copy", "scale", "add", "triad"));
+    add_choice(text, "workload.block", mode[0] == 'p' ? PICK(random, "8", "56", "auto") : "48");
+    add_choice(text, "workload.gap", PICK(random, "0", "4", "200"));
+    add_choice(text, "workload.offset", PICK(random, "0", "4", "80"));
+    add_choice(text, "workload.layout", PICK(random, "split", "interleaved", "reuse"));
+    add_choice(text, "machine.cores", PICK(random, "1", "3", "16", "64"));
+    return (sample){g_string_free(text, FALSE), g_strdup("workload.block=96")};
+}
+
+static sample random_mesh(GRand *random)
+{
+    GString *text = g_string_new("workload.kind=mesh; workload.rounds=9");
+    add_choice(text, "workload.flows", PICK(random, "0>1", "0>7 56>0", "1>0, 8>0", "0>1 1>9 9>8"));
+    add_choice(text, "workload.op", PICK(random, "stream", "pingpong"));
+    add_choice(text, "workload.bytes", PICK(random, "8", "100", "2048"));
+    add_choice(text, "workload.window", PICK(random, "1", "4"));
+    return (sample){g_string_free(text, FALSE), g_strdup("workload.window=2")};
+}
+
+static sample (*const generators[])(GRand *random) = {
+    random_stencil, random_gemm, random_stencil, random_dma, random_stencil, random_mesh};
 
 static void check_bounds(const json_t *report)
 {
@@ -63,7 +109,9 @@ START_TEST(the_invariants_hold)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     sample drawn = generators[(size_t)_i % G_N_ELEMENTS(generators)](random);
-    g_autofree char *text = drawn.settings;
+    g_autofree char *workload = drawn.settings;
+    g_autofree char *text =
+        g_strconcat(workload, "; machine.model=", PICK(random, "sw26010", "sw26010pro"), NULL);
     g_autofree char *retiling = drawn.retiling;
     g_autoptr(settings) config = config_from("%s", text);
     g_autoptr(json_t) usual = report_of(config, (run_options){.baselines = true});
@@ -87,5 +135,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_invariants_hold, 0, 150);
+    tcase_add_loop_test(tests, the_invariants_hold, 0, 300);
 }

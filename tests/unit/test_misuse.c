@@ -102,6 +102,49 @@ START_TEST(a_fault_is_named)
 }
 END_TEST
 
+typedef enum race {
+    NO_RACE,
+    NO_BARRIER,
+    GET_BEFORE_BARRIER,
+    PUT_BEFORE_FILLING
+} race;
+static race current_race;
+
+/* Core 0 produces a value late, and the others read it. */
+static void produce_and_consume(sw_core *core, const void *array)
+{
+    sw_buffer buffer = small_buffer(core);
+    sw_region value = sw_span(array, 0, 8);
+    sw_token early = {0};
+    if (sw_core_index(core) == 0) {
+        sw_compute_cycles(core, 1e6);
+        early = current_race == PUT_BEFORE_FILLING ? sw_put(core, buffer, value) : early;
+        buffer.data[0] = 42;
+        sw_wait(core, early.id ? early : sw_put(core, buffer, value));
+    } else if (current_race == GET_BEFORE_BARRIER) {
+        early = sw_get(core, buffer, value);
+    }
+    if (current_race != NO_BARRIER)
+        sw_barrier(core, SW_ALL);
+    sw_wait(core, early.id ? early : sw_get(core, buffer, value));
+    sw_check(core, buffer.data[0] == 42, "stale");
+}
+
+START_TEST(verifying_finds_data_that_is_out_of_order)
+{
+    static const char *const messages[] = {"", "stale", "while its source was written",
+                                           "while it was being sent"};
+    machine m = machine_from("machine.cores=4");
+    current_race = (race)_i;
+    run_totals totals;
+    error err = {0};
+    ck_assert_int_eq(try_program(&m, spawn_once, &(spawned){produce_and_consume}, RUN_PARALLEL,
+                                 (run_options){.verify = true}, &totals, &err),
+                     current_race == NO_RACE);
+    assert_contains(err.text, messages[_i]);
+}
+END_TEST
+
 static void sizes_disagree(sw_core *host, G_GNUC_UNUSED const void *state)
 {
     sw_array array = sw_array_alloc(host, "data", 64);
@@ -123,5 +166,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_fault_is_named, 0, 2 * G_N_ELEMENTS(faults));
+    tcase_add_loop_test(tests, verifying_finds_data_that_is_out_of_order, 0, 4);
     tcase_add_test(tests, a_message_must_fit_its_receive);
 }

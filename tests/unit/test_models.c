@@ -92,7 +92,7 @@ START_TEST(a_dependent_chain_costs_its_latency_for_each_term)
 {
     /* The load's 4 cycles, 7 for each term, then the store and the branch together. */
     ck_assert_double_eq(cycles_of(QUICK_BRANCH, SW_WORKER, chain, 9), 4 + 9 * 7 + 1);
-    ck_assert_double_eq(growth("machine.float_latency=9 cycles", chain, 20, 120), 9);
+    ck_assert_double_eq(growth(QUICK_BRANCH "; machine.float_latency=9 cycles", chain, 20, 120), 9);
 }
 END_TEST
 

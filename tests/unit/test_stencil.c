@@ -130,6 +130,19 @@ START_TEST(an_exact_fit_passes_and_a_byte_less_does_not)
 }
 END_TEST
 
+START_TEST(the_shortcut_waits_for_a_wave_to_cross_the_groups)
+{
+    g_autoptr(settings) config = config_from(
+        STENCIL
+        "workload.grid=320x3; workload.pattern=(-1,-1); workload.tile=2x8; workload.steps=35;"
+        "workload.time_tile=2; workload.align=no; workload.halo_packing=host;"
+        "machine.chip_groups=8; machine.groups=8; machine.launch_time=0");
+    g_autoptr(json_t) usual = report_of(config, (run_options){0});
+    g_autoptr(json_t) exact = report_of(config, (run_options){.exact = true});
+    assert_near(report_number(usual, "time_s"), report_number(exact, "time_s"), 0.01);
+}
+END_TEST
+
 START_TEST(the_work_does_not_grow_with_the_steps)
 {
     const char *base = _i ? PLANE "; machine.groups=4" : PLANE;
@@ -145,6 +158,7 @@ void add_tests(TCase *tests)
                         G_N_ELEMENTS(problems));
     tcase_add_loop_test(tests, special_cases_verify, 0, G_N_ELEMENTS(special_cases));
     tcase_add_loop_test(tests, an_optimisation_helps, 0, G_N_ELEMENTS(directions));
+    tcase_add_test(tests, the_shortcut_waits_for_a_wave_to_cross_the_groups);
     tcase_add_test(tests, traffic_equals_a_count_by_hand);
     tcase_add_test(tests, an_exact_fit_passes_and_a_byte_less_does_not);
     tcase_add_loop_test(tests, the_work_does_not_grow_with_the_steps, 0, 2);

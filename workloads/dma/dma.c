@@ -17,6 +17,13 @@ typedef enum arrangement {
     INTERLEAVED,
     REUSE
 } arrangement;
+typedef enum dma_mode {
+    PE,
+    BCAST,
+    BROW,
+    ROW,
+    RANK
+} dma_mode;
 enum {
     FIRST,
     SECOND,
@@ -30,10 +37,13 @@ typedef struct stream {
     operation op;
     uint64_t bytes, block, gap, offset, rounds;
     arrangement layout;
+    dma_mode mode;
 
     const sw_machine *machine;
     sw_precision precision;
     uint32_t inputs;
+    uint32_t team;      /* cores that share a request */
+    uint64_t own_gap;   /* between the blocks that one core sees */
     uint64_t footprint; /* of a request, with its gaps */
     sw_loop loop;
     sw_array arrays[ARRAYS];
@@ -45,7 +55,8 @@ static const sw_param params[] = {
     {KEY(op, CHOICE), "copy",
      .help = "each transfer blocks, but add and triad issue both gets before they wait",
      .choices = "get|put|copy|scale|add|triad"},
-    {KEY(bytes, BYTES), "16 KiB", .help = "payload of a request", .min = 4, .max = 0x1p24},
+    {KEY(bytes, BYTES), "16 KiB", .help = "payload of a request, for each core", .min = 4,
+     .max = 0x1p24},
     {KEY(block, BYTES), "auto", .help = "contiguous bytes within a request; auto is all of it",
      .min = 4, .max = 0x1p24},
     {KEY(gap, BYTES), "0", .help = "bytes skipped after each block", .max = 0x1p30},
@@ -54,16 +65,28 @@ static const sw_param params[] = {
     {KEY(layout, CHOICE), "split",
      .help = "a region for each core, requests dealt round-robin, or one slot for each core",
      .choices = "split|interleaved|reuse"},
+    {KEY(mode, CHOICE), "pe",
+     .help = "pe: a request for each core; bcast, brow: one get copied to all cores or to a row; "
+             "row, rank: one request dealt in blocks over a row or all cores",
+     .choices = "pe|bcast|brow|row|rank"},
     {0},
 };
 
 static uint64_t request_offset(const stream *s, uint64_t core, uint64_t round)
 {
+    uint64_t team = core / s->team;
     if (s->layout == REUSE)
-        return s->offset + core * sw_round_up(s->footprint, s->machine->line_bytes);
-    uint64_t number =
-        s->layout == SPLIT ? core * s->rounds + round : round * s->machine->cores + core;
-    return s->offset + number * s->footprint;
+        return s->offset + team * sw_round_up(s->footprint, s->machine->line_bytes);
+    uint64_t teams = s->machine->cores / s->team;
+    return s->offset +
+           (s->layout == SPLIT ? team * s->rounds + round : round * teams + team) * s->footprint;
+}
+
+/* Where the core's own part of that request starts. */
+static uint64_t own_offset(const stream *s, uint64_t core, uint64_t round)
+{
+    return request_offset(s, core, round) +
+           (s->mode >= ROW ? core % s->team * (s->block + s->gap) : 0);
 }
 
 /* ---- The real data, for --verify ---- */
@@ -76,7 +99,7 @@ static uint64_t element_count(const stream *s)
 static uint64_t element_offset(const stream *s, uint64_t request, uint64_t element)
 {
     uint64_t packed = element * sw_element_bytes(s->precision);
-    return request + packed + packed / s->block * s->gap;
+    return request + packed + packed / s->block * s->own_gap;
 }
 
 static double load(const stream *s, const unsigned char *bytes)
@@ -142,7 +165,7 @@ static void for_each_element(sw_core *host, const stream *s,
     for (uint32_t core = 0; core < s->machine->cores; core++)
         for (uint64_t round = 0; round < (s->layout == REUSE ? 1 : s->rounds); round++)
             for (uint64_t i = 0; i < element_count(s); i++)
-                visit(host, s, element_offset(s, request_offset(s, core, round), i));
+                visit(host, s, element_offset(s, own_offset(s, core, round), i));
 }
 
 /* ---- The kernel ---- */
@@ -152,6 +175,12 @@ static sw_token transfer(sw_core *core, const stream *s, sw_direction direction,
 {
     uint64_t blocks = s->bytes / s->block;
     sw_region whole = sw_rows(array, request, s->block, blocks, s->block + s->gap);
+    if (s->mode != PE) {
+        whole.rows *= s->mode >= ROW ? s->team : 1;
+        sw_shared_transfer(core, s->mode == BROW || s->mode == ROW ? SW_ROW : SW_ALL,
+                           s->mode >= ROW ? SW_DEALT : SW_REPLICATED, direction, buffer, whole);
+        return (sw_token){0};
+    }
     sw_token token = sw_transfer(core, direction, &buffer, &whole);
     if (s->bytes % s->block == 0)
         return token;
@@ -175,7 +204,7 @@ static void stream_rounds(sw_core *core, const void *argument)
         if (s->op >= SCALE)
             sw_compute(core, s->loop, sw_divide_up(element_count(s), s->machine->lanes[SW_F64]));
         if (sw_verifying(core))
-            process_buffers(core, s, buffers, request);
+            process_buffers(core, s, buffers, own_offset(s, sw_core_index(core), round));
         if (s->op != GET)
             sw_wait(core, transfer(core, s, SW_PUT, buffers[FIRST], &s->arrays[RESULT], request));
     }
@@ -233,10 +262,27 @@ static bool check_sizes(sw_plan *plan, const stream *s)
             plan, "bytes", "requests of %s need %s of LDM, but %s has %s\nuse at most %s",
             sw_format_bytes(s->bytes).text, sw_format_bytes(needed).text, m->name,
             sw_format_bytes(m->ldm_bytes).text, sw_format_bytes(m->ldm_bytes / buffers).text);
-    double span = (double)s->footprint * m->cores * (s->layout == REUSE ? 1 : (double)s->rounds);
+    double span =
+        (double)s->footprint * m->cores / s->team * (s->layout == REUSE ? 1 : (double)s->rounds);
     return span < 0x1p38 || sw_refuse(plan, "rounds",
                                       "the requests span more than the limit of 256 GiB\n"
                                       "use fewer rounds, a smaller gap or `layout = reuse`");
+}
+
+static bool plan_teams(sw_plan *plan, stream *s)
+{
+    const sw_machine *m = s->machine;
+    bool by_row = (s->mode == BROW || s->mode == ROW) && m->cores > m->columns;
+    s->team = s->mode == PE ? 1 : by_row ? m->columns : m->cores;
+    uint64_t shares = s->mode >= ROW ? s->team : 1;
+    s->own_gap = shares * (s->block + s->gap) - s->block;
+    s->footprint = s->bytes + sw_divide_up(s->bytes, s->block) * s->own_gap;
+    if ((s->mode == BCAST || s->mode == BROW) && s->op != GET)
+        return sw_refuse(plan, "mode", "only a get can be broadcast\nset `op = get`");
+    if (m->cores % s->team != 0)
+        return sw_refuse(plan, "mode", "%u cores are not whole rows\nuse a multiple of %u",
+                         m->cores, m->columns);
+    return s->mode == PE || check_multiple(plan, "bytes", s->bytes, s->block);
 }
 
 static bool plan_stream(sw_plan *plan, void *state)
@@ -245,11 +291,11 @@ static bool plan_stream(sw_plan *plan, void *state)
     stream *s = state;
     s->machine = sw_plan_machine(plan);
     s->block = s->block == 0 || s->block > s->bytes ? s->bytes : s->block;
-    s->footprint = s->bytes + sw_divide_up(s->bytes, s->block) * s->gap;
+
     s->inputs = s->op == PUT ? 0 : s->op >= ADD ? 2 : 1;
     /* Data that is only moved may come in single words. */
     s->precision = s->op >= SCALE ? SW_F64 : SW_F32;
-    if (!check_sizes(plan, s))
+    if (!plan_teams(plan, s) || !check_sizes(plan, s))
         return false;
     if (s->op >= SCALE) {
         s->loop = arithmetic_loop(plan, s);

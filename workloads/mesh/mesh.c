@@ -123,7 +123,9 @@ static void send_window(sw_core *core, const traffic *t, sw_buffer out, uint64_t
         for (const flow *f = t->list; f < t->list + t->count; f++) {
             sw_compute_cycles(core, t->scan.iteration_cycles);
             if (f->from == sw_core_index(core))
-                sent = sw_both(core, sent, send_marked(core, t, f->to, out, round));
+                sent = sw_both(core, sent,
+                               send_marked(core, t, f->to,
+                                           sw_buffer_from(out, (round - first) * t->bytes), round));
         }
     }
     sw_wait(core, sent);
@@ -147,7 +149,7 @@ static void stream_flows(sw_core *core, const void *argument)
 {
     const traffic *t = argument;
     degree d = degree_of(t, sw_core_index(core));
-    sw_buffer out = sw_ldm_alloc(core, "out", d.out > 0 ? t->bytes : 0);
+    sw_buffer out = sw_ldm_alloc(core, "out", d.out > 0 ? t->window * t->bytes : 0);
     arrivals windows[2];
     for (int i = 0; i < 2; i++)
         windows[i].places = sw_ldm_alloc(core, "in", d.in * t->window * t->bytes);
