@@ -4,19 +4,32 @@
 
 #include <glib.h>
 
+static bool is_named(const sw_param *param, const char *name)
+{
+    size_t length = strlen(param->name);
+    if (g_ascii_strncasecmp(param->name, name, length) != 0)
+        return false;
+    return param->type == SW_PARAM_FAMILY ? name[length] == '.' && name[length + 1] : !name[length];
+}
+
 const sw_param *param_find(const sw_param *table, const char *name)
 {
     for (; table && table->name; table++)
-        if (g_ascii_strcasecmp(table->name, name) == 0)
+        if (is_named(table, name))
             return table;
     return NULL;
 }
 
+char *param_title(const sw_param *param)
+{
+    return g_strconcat(param->name, param->type == SW_PARAM_FAMILY ? ".NAME" : "", NULL);
+}
+
 bool param_refuse_unknown(const sw_param *table, const char *name, const char *topic, error *err)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (; table && table->name; table++)
-        g_ptr_array_add(names, (void *)table->name);
+        g_ptr_array_add(names, param_title(table));
     g_ptr_array_add(names, NULL);
     g_autofree char *help = g_strdup_printf("`swsim help %s` lists the keys", topic);
     fail(err, STATUS_BAD_INPUT, "unknown %s key `%s`", topic, name);
@@ -25,7 +38,7 @@ bool param_refuse_unknown(const sw_param *table, const char *name, const char *t
 
 static bool accepts_auto(const sw_param *param)
 {
-    return param->type != SW_PARAM_TEXT && g_strcmp0(param->fallback, "auto") == 0;
+    return param->type < SW_PARAM_TEXT && g_strcmp0(param->fallback, "auto") == 0;
 }
 
 static char *describe_range(const sw_param *param)
@@ -47,7 +60,9 @@ char *param_describe_values(const sw_param *param)
     }
     if (param->type == SW_PARAM_FLAG)
         return g_strdup("yes, no");
-    return g_strdup(param->type == SW_PARAM_EXTENTS ? "sizes, like 4x8x64" : "text");
+    return g_strdup(param->type == SW_PARAM_EXTENTS ? "sizes, like 4x8x64"
+                    : param->type == SW_PARAM_PATH  ? "a path"
+                                                    : "text");
 }
 
 static bool refuse_value(const sw_param *param, const char *text, error *err)
@@ -97,6 +112,7 @@ static bool parse_field(const sw_param *param, const char *text, void *field, er
     case SW_PARAM_EXTENTS:
         return extents_parse(text, field, err);
     case SW_PARAM_TEXT:
+    case SW_PARAM_PATH:
         *(const char **)field = text;
         return true;
     default:
@@ -108,6 +124,18 @@ bool param_parse(const sw_param *param, const char *text, void *record, error *e
 {
     return parse_field(param, text, (char *)record + param->offset, err) ||
            fail(err, STATUS_BAD_INPUT, "%s: %s", param->name, err->text);
+}
+
+bool param_add_member(const sw_param *param, const char *key, const char *text, void *record,
+                      error *err)
+{
+    sw_family *family = (sw_family *)((char *)record + param->offset);
+    if (family->count == SW_MAX_FAMILY)
+        return fail(err, STATUS_BAD_INPUT, "more than %d `%s` keys\nuse fewer", SW_MAX_FAMILY,
+                    param->name);
+    family->members[family->count].key = key;
+    family->members[family->count++].value = text;
+    return true;
 }
 
 double param_number(const sw_param *param, const void *record)
@@ -129,7 +157,16 @@ char *param_format(const sw_param *param, const void *record)
     case SW_PARAM_EXTENTS:
         return g_strdup(((const sw_extents *)field)->rank ? sw_format_extents(field).text : "auto");
     case SW_PARAM_TEXT:
+    case SW_PARAM_PATH:
         return g_strdup(*(const char *const *)field);
+    case SW_PARAM_FAMILY: {
+        const sw_family *family = field;
+        GString *text = g_string_new(NULL);
+        for (uint32_t i = 0; i < family->count; i++)
+            g_string_append_printf(text, "%s = %s\n", family->members[i].key,
+                                   family->members[i].value);
+        return g_string_free(text, FALSE);
+    }
     default:
         return g_strdup(
             quantity_format(param->type, param_number(param, record), EXACT_DIGITS).text);

@@ -12,6 +12,13 @@ bool param_refuse_unknown(const sw_param *table, const char *name, const char *t
 /* Reads `text` into the field of `record`. A text field keeps pointing at `text`. */
 bool param_parse(const sw_param *param, const char *text, void *record, error *err);
 
+/* The same for a key of a family. */
+bool param_add_member(const sw_param *param, const char *key, const char *text, void *record,
+                      error *err);
+
+/* Its name in help. Free with g_free. */
+char *param_title(const sw_param *param);
+
 /* The field as a user would type it. Free with g_free. */
 char *param_format(const sw_param *param, const void *record);
 

@@ -91,12 +91,15 @@ bool settings_apply(const settings *list, const char *section, const char *selec
         if (strcmp(entry->section, section) != 0 || strcmp(entry->key, selector) == 0)
             continue;
         const sw_param *param = param_find(table, entry->key);
-        if (param ? !param_parse(param, entry->value, record, err)
-                  : !param_refuse_unknown(table, entry->key, topic, err))
+        bool read = !param ? param_refuse_unknown(table, entry->key, topic, err)
+                    : param->type == SW_PARAM_FAMILY
+                        ? param_add_member(param, entry->key, entry->value, record, err)
+                        : param_parse(param, entry->value, record, err);
+        if (!read)
             return error_locate(err, entry->where);
     }
     for (const sw_param *param = table; param && param->name; param++) {
-        if (settings_find(list, section, param->name))
+        if (param->type == SW_PARAM_FAMILY || settings_find(list, section, param->name))
             continue;
         if (!param->fallback)
             return fail_at(err, list->source, "[%s] needs the key `%s`\n%s: %s", section,

@@ -83,7 +83,8 @@ static void parse(reader *r, const char *text)
 {
     struct csv_parser parser;
     csv_init(&parser, CSV_APPEND_NULL);
-    csv_set_delim(&parser, find_separator(text, r->landmark));
+    r->table->separator = (char)find_separator(text, r->landmark);
+    csv_set_delim(&parser, (unsigned char)r->table->separator);
     /* A line at a time, to know where each row is. */
     for (size_t length = 0; *text; text += length) {
         length = strcspn(text, "\n");
@@ -158,7 +159,10 @@ const char *table_cell(const table *t, size_t row, int column)
 
 double table_number(const table *t, size_t row, int column)
 {
-    return to_number(table_cell(t, row, column));
+    if (t->separator != ';')
+        return to_number(table_cell(t, row, column));
+    g_autofree char *text = g_strdup(table_cell(t, row, column));
+    return to_number(g_strdelimit(text, ",", '.'));
 }
 
 void csv_append_text(GString *csv, const char *text)

@@ -12,6 +12,7 @@ typedef struct table {
     GPtrArray *header;
     GArray *lines; /* of each row, as int */
     int header_line;
+    char separator;
     GStringChunk *text;
 } table;
 
@@ -28,7 +29,7 @@ int table_column(const table *t, const char *name);
 /* "" for a cell or a column that is not there. */
 const char *table_cell(const table *t, size_t row, int column);
 
-/* NaN unless the cell is a number. */
+/* NaN unless the cell is a number. Between semicolons it may have a decimal comma. */
 double table_number(const table *t, size_t row, int column);
 
 static inline const char *table_column_name(const table *t, int column)

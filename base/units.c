@@ -109,6 +109,12 @@ bool quantity_parse(sw_param_type type, const char *text, double *value, error *
     return true;
 }
 
+bool sw_parse_number(sw_param_type type, const char *text, double *value)
+{
+    error ignored;
+    return type_is_numeric(type) && quantity_parse(type, text, value, &ignored);
+}
+
 sw_text quantity_format(sw_param_type type, double value, int digits)
 {
     const unit *chosen = NULL;

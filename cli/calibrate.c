@@ -22,7 +22,10 @@ int calibrate_command(const command *self, char **arguments)
     error err;
     g_autofree char *path = NULL;
     g_autofree char *key_names = NULL;
-    GOptionEntry own[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+    gboolean restart = FALSE;
+    GOptionEntry own[] = {{"restart", 0, 0, G_OPTION_ARG_NONE, &restart,
+                           "Start from the values in the comments, as the last fit did", NULL},
+                          {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
                            "Write the machine file here (default: standard output)", "FILE.cfg"},
                           {"fit", 0, 0, G_OPTION_ARG_FILENAME, &key_names,
                            "The keys to fit (default: those marked as fitted)", "KEY,KEY"},
@@ -32,7 +35,8 @@ int calibrate_command(const command *self, char **arguments)
         return error_print(&err);
     g_autoptr(GPtrArray) tables = measurements_read_all(call.operands, call.overrides, &err);
     g_auto(calibration) result = {0};
-    if (!tables || !calibrate(tables, key_names, call.jobs, report_round, &result, &err))
+    calibration_options options = {key_names, restart, call.jobs, report_round};
+    if (!tables || !calibrate(tables, &options, &result, &err))
         return error_print(&err);
     /* A fit takes long, so one that cannot be saved is printed. */
     if (!path || !file_write(path, result.text, strlen(result.text), &err)) {

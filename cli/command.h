@@ -16,8 +16,8 @@ struct command {
     command_main *main;
 };
 
-command_main run_command, sweep_command, plot_command, validate_command, calibrate_command,
-    list_command, help_command;
+command_main run_command, sweep_command, tune_command, explain_command, plot_command,
+    validate_command, calibrate_command, list_command, help_command;
 
 extern const command commands[];
 void print_usage(FILE *stream);
@@ -57,6 +57,9 @@ void print_wrapped(const char *text, int indent);
 
 void print_accuracy(const GPtrArray *tables); /* of measurements */
 void print_json(const json_t *value);
+void print_line(const char *label, const char *format, ...) SW_PRINTF(2);
+void print_heading(const point *p, const json_t *report);
+void print_bottleneck(const json_t *report);
 void print_report(const point *p, const json_t *report);
 
 #endif

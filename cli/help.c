@@ -14,10 +14,15 @@ static void print_keys(const sw_param *table, const void *record)
     for (const sw_param *param = table; param && param->name; param++) {
         g_autofree char *value = record ? param_format(param, record) : g_strdup(param->fallback);
         g_autofree char *values = param_describe_values(param);
-        g_autofree char *text = param->type == SW_PARAM_TEXT
-                                    ? g_strdup(param->help)
-                                    : g_strdup_printf("%s [%s]", param->help, values);
-        printf("  %s %s%s\n%*s", param->name, value ? "= " : "(required)", value ? value : "",
+        g_autofree char *title = param_title(param);
+        g_autofree char *text =
+            param->type >= SW_PARAM_TEXT
+                ? g_strdup(param->help)
+                : g_strdup_printf("%s [%s%s]", param->help, values, param->tune ? "; tunable" : "");
+        printf("  %s %s%s\n%*s", title, value ? "= " : "",
+               value                            ? value
+               : param->type == SW_PARAM_FAMILY ? "(any number)"
+                                                : "(required)",
                INDENT, "");
         print_wrapped(text, INDENT);
     }
@@ -29,10 +34,13 @@ static void print_markdown_keys(const sw_param *table, bool with_defaults)
            with_defaults ? "---|" : "");
     for (const sw_param *param = table; param->name; param++) {
         g_autofree char *values = param_describe_values(param);
-        printf("| `%s` |", param->name);
+        g_autofree char *title = param_title(param);
+        printf("| `%s` |", title);
         if (with_defaults)
-            printf(" %s |", param->fallback ? param->fallback : "required");
-        printf(" %s | %s |\n", values, param->help);
+            printf(" %s |", param->fallback                  ? param->fallback
+                            : param->type == SW_PARAM_FAMILY ? "none"
+                                                             : "required");
+        printf(" %s | %s%s |\n", values, param->help, param->tune ? ". Tunable" : "");
     }
 }
 

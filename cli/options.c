@@ -31,7 +31,7 @@ static void add_shared_options(GOptionContext *context, int takes, shared_flags 
           "Leave out the runs behind the speedups", NULL}},
         {TAKES_JOBS,
          {"jobs", 'j', 0, G_OPTION_ARG_INT, &flags->jobs,
-          "Simulate N points at once (default: one for each core)", "N"}},
+          "Run N processes at once (default: one for each core)", "N"}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         if (takes & options[i].taken_with)

@@ -1,6 +1,6 @@
 /* The report as one screen of text. */
-#include "base/params.h"
 #include "cli/command.h"
+#include "study/trials.h"
 
 #include <math.h>
 
@@ -9,7 +9,7 @@ enum {
     BAR_WIDTH = 40
 };
 
-static void SW_PRINTF(2) print_line(const char *label, const char *format, ...)
+void print_line(const char *label, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -19,22 +19,16 @@ static void SW_PRINTF(2) print_line(const char *label, const char *format, ...)
     print_wrapped(text, LABEL_WIDTH);
 }
 
-static void print_heading(const point *p, const json_t *report)
+void print_heading(const point *p, const json_t *report)
 {
     const machine *m = &p->machine;
     print_line("Workload", "%s", json_string_value(json_object_get(report, "description")));
     g_autoptr(GString) line = g_string_new(NULL);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_object_get(json_object_get(report, "config"), "workload"), key,
-                         value) {
-        g_autofree char *text = json_is_string(value)
-                                    ? g_strdup(json_string_value(value))
-                                    : g_strdup_printf("%lld", json_integer_value(value));
-        const sw_param *param = param_find(p->plugin->workload->params, key);
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
+        g_autofree char *text = resolved_setting(report, param->name);
         /* The keys without a default state the problem, which the description has done. */
-        if (param && param->fallback)
-            g_string_append_printf(line, "%s%s=%s", line->len ? " " : "", key, text);
+        if (param->fallback)
+            g_string_append_printf(line, "%s%s=%s", line->len ? " " : "", param->name, text);
     }
     if (line->len > 0)
         print_line("Settings", "%s", line->str);
@@ -51,7 +45,10 @@ static void print_rate(const char *label, double rate, double peak, const char *
 
 static void print_figures(const point *p, const json_t *report)
 {
-    print_line("Time", "%s", format_seconds(report_number(report, "time_s")).text);
+    double estimate = report_number(report, "estimate_s");
+    print_line("Time", "%s%s%s", format_seconds(report_number(report, "time_s")).text,
+               isnan(estimate) ? "" : "; the analytic model gives ",
+               isnan(estimate) ? "" : format_seconds(estimate).text);
     double vs_host = report_number(report, "speedup_vs_host");
     double vs_one = report_number(report, "speedup_vs_one_core");
     if (!isnan(vs_host))
@@ -75,10 +72,6 @@ static void print_figures(const point *p, const json_t *report)
 
 static void print_breakdown(const json_t *report)
 {
-    static const char *const labels[ACTIVITIES] = {
-        "computing",          "waiting for DMA",         "waiting for gld/gst",
-        "at barriers",        "waiting for other cores", "waiting for messages",
-        "waiting for launch", "waiting for the MPE",     "idle"};
     puts("\nWhere a core's time goes");
     for (activity a = 0; a < ACTIVITIES; a++) {
         double seconds = report_number(json_object_get(report, "breakdown"), activity_names[a]);
@@ -86,11 +79,11 @@ static void print_breakdown(const json_t *report)
         if (!(share >= 0.0005))
             continue;
         g_autofree char *bar = g_strnfill((size_t)lround(share * BAR_WIDTH), '#');
-        printf("  %-23s %5.1f%%%s%s\n", labels[a], 100 * share, *bar ? "  " : "", bar);
+        printf("  %-23s %5.1f%%%s%s\n", activity_phrases[a], 100 * share, *bar ? "  " : "", bar);
     }
 }
 
-static void print_bottleneck(const json_t *report)
+void print_bottleneck(const json_t *report)
 {
     static const char *const sentences[][2] = {
         {"compute", "The cores' pipelines set the pace"},

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "plots/sweep_figures.h"
 #include "study/config.h"
+#include "study/launcher.h"
 #include "study/pool.h"
 
 #include <math.h>
@@ -57,13 +58,13 @@ static int report_problem(const axes *grid, const sweep_summary *summary)
     return error_print(&err);
 }
 
-static int draw(const char *folder)
+static int draw(const char *folder, uint32_t jobs)
 {
     error err;
     g_autoptr(GString) drawn = g_string_new(NULL);
-    if (!draw_sweep(folder, drawn, &err))
+    if (!draw_sweep(folder, jobs, drawn, &err))
         return error_print(&err);
-    printf("In %s: results.csv; %s (.png, .svg, .gp)\n", folder, drawn->str);
+    printf("In %s: results.csv, and as .png, .svg and .gp:\n  %s\n", folder, drawn->str);
     return STATUS_OK;
 }
 
@@ -77,6 +78,8 @@ static int run_sweep(const axes *grid, const sweep_options *options)
     clear_progress();
     if (!finished)
         return error_print(&err);
+    if (summary.left_to_others)
+        return pool_interruption() ? SIGNAL_EXIT_BASE + pool_interruption() : STATUS_OK;
     if (pool_interruption() || summary.ok == 0)
         remove_sweep_figures(options->folder);
     if (pool_interruption()) {
@@ -84,12 +87,11 @@ static int run_sweep(const axes *grid, const sweep_options *options)
                 summary.missing);
         return SIGNAL_EXIT_BASE + pool_interruption();
     }
-    if (summary.missing > 0)
-        return STATUS_OK;
+
     if (summary.ok == 0)
         return report_problem(grid, &summary);
     print_summary(grid, &summary);
-    int drawing = draw(options->folder);
+    int drawing = draw(options->folder, options->jobs);
     return summary.failed > 0 ? report_problem(grid, &summary) : drawing;
 }
 
@@ -112,14 +114,18 @@ int sweep_command(const command *self, char **arguments)
     g_autoptr(axes) grid = config ? axes_new(config, &err) : NULL;
     if (!grid)
         return error_print(&err);
-    return run_sweep(grid, &(sweep_options){folder, call.run, call.jobs, 0, 1, report_progress});
+    /* A launcher has already started as many tasks as it has cores for. */
+    task_place place = launcher_place();
+    uint32_t jobs = call.jobs == 0 && place.tasks > 1 ? 1 : call.jobs;
+    return run_sweep(
+        grid, &(sweep_options){folder, call.run, jobs, place.task, place.tasks, report_progress});
 }
 
 int plot_command(const command *self, char **arguments)
 {
     error err;
     g_auto(invocation) call = {0};
-    if (!parse_invocation(self, arguments, 0, NULL, 1, 1, &call, &err))
+    if (!parse_invocation(self, arguments, TAKES_JOBS, NULL, 1, 1, &call, &err))
         return error_print(&err);
-    return draw(call.operands[0]);
+    return draw(call.operands[0], call.jobs);
 }

@@ -21,8 +21,8 @@ static access_cost miss_cost(const machine *m, sw_direction direction, double mi
 {
     double line_time =
         memory_line_time(m, SW_GET) + (direction == SW_PUT ? memory_line_time(m, SW_PUT) : 0);
-    return (access_cost){misses * latency, misses * (double)sw_divide_up(line, m->line) * line_time,
-                         misses};
+    double lines = misses * (double)sw_divide_up(line, m->line);
+    return (access_cost){misses * latency, lines * line_time, misses, lines};
 }
 
 static access_cost host_cost(const machine *m, sw_direction direction, const sw_region *region,
@@ -49,5 +49,5 @@ access_cost direct_access_cost(const machine *m, sw_core_kind kind, sw_direction
     double accesses = (double)(sw_divide_up(region->block, width) * region->rows * region->planes);
     double latency = (direction == SW_GET ? m->gld_latency : m->gst_latency) / m->worker.clock;
     double interval = fmax(m->gld_interval, (double)width / m->memory_peak);
-    return (access_cost){accesses * latency, accesses * interval, accesses};
+    return (access_cost){accesses * latency, accesses * interval, accesses, accesses};
 }

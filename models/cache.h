@@ -9,6 +9,7 @@ typedef struct access_cost {
     double stall;       /* seconds of the core, when the memory is otherwise idle */
     double memory_busy; /* seconds */
     double requests;    /* that reach the memory */
+    double lines;       /* that they fetch */
 } access_cost;
 
 access_cost direct_access_cost(const machine *m, sw_core_kind kind, sw_direction direction,

@@ -36,6 +36,13 @@ static double write_seconds(const machine *m, strided request, uint64_t lines)
                 (double)lines * line_time);
 }
 
+static double line_seconds(const machine *m, sw_direction direction, strided request,
+                           uint64_t lines)
+{
+    return direction == SW_GET ? (double)lines * memory_line_time(m, SW_GET)
+                               : write_seconds(m, request, lines);
+}
+
 dma_cost dma_request_cost(const machine *m, sw_direction direction, strided request)
 {
     if (request.pitch == request.block)
@@ -45,10 +52,39 @@ dma_cost dma_request_cost(const machine *m, sw_direction direction, strided requ
     /* Within the controller's window, other requests' lines fill the wait for a bank. */
     double exposed = fmax(1 - (double)m->bank_window / (double)request.rows, 0);
     double seconds = (double)count.conflicts * exposed * m->bank_conflict_time +
-                     (direction == SW_GET
-                          ? m->request_read_time + (double)count.lines * memory_line_time(m, SW_GET)
-                          : write_seconds(m, request, count.lines));
+                     ((direction == SW_GET ? m->request_read_time : 0) +
+                      line_seconds(m, direction, request, count.lines));
     return (dma_cost){seconds_to_ticks(m, seconds), (uint32_t)count.lines};
+}
+
+sw_row_cost dma_row_cost(const machine *m, sw_direction direction, uint64_t address, uint64_t block,
+                         uint64_t pitch)
+{
+    /* Enough rows to pass through every place in a line. */
+    uint64_t rows = m->line;
+    bool contiguous = pitch == block;
+    strided sample = contiguous ? (strided){address, block * rows, 1, block * rows}
+                                : (strided){address, block, rows, pitch};
+    line_count count = count_lines(sample, m->line, m->line, m->banks);
+    double clock = m->worker.clock;
+    double cycles = line_seconds(m, direction, sample, count.lines) * clock;
+    sw_row_cost cost = {
+        .each = {.lines = (double)count.lines / (double)rows, .memory = cycles / (double)rows},
+        .long_row = (double)count.conflicts / (double)rows * m->bank_conflict_time * clock,
+        .short_rows = (double)m->bank_window};
+    if (contiguous) {
+        /* Only the two ends are partial, however many the rows. */
+        cost.each.lines = (double)block / (double)m->line;
+        cost.each.memory = cost.each.lines * memory_line_time(m, direction) * clock;
+        cost.fixed.lines = (double)count.lines - (double)rows * cost.each.lines;
+        cost.fixed.memory = cycles - (double)rows * cost.each.memory;
+    }
+    double line_turnaround = direction == SW_PUT ? m->turnaround_line_time * clock : 0;
+    cost.each.turnaround = cost.each.lines * line_turnaround;
+    cost.fixed.turnaround = cost.fixed.lines * line_turnaround + m->turnaround_time * clock;
+    cost.fixed.memory += direction == SW_GET ? m->request_read_time * clock : 0;
+    cost.fixed.requests = 1;
+    return cost;
 }
 
 sim_time dma_serve_shared(dma_engine *engine, dma_channel *const *channels, uint32_t count,

@@ -9,6 +9,7 @@
 #include "models/lines.h"
 #include "models/memory.h"
 #include "sim/agenda.h"
+#include "swsim/estimate.h"
 
 enum {
     DMA_DEEPEST_QUEUE = 8,
@@ -52,6 +53,10 @@ void dma_engine_init(dma_engine *engine, const machine *m, memory_controller *me
 dma_channel dma_channel_of(dma_engine *engine, uint32_t core);
 
 dma_cost dma_request_cost(const machine *m, sw_direction direction, strided request);
+
+/* The same costs, in cycles, as a function of the number of rows. */
+sw_row_cost dma_row_cost(const machine *m, sw_direction direction, uint64_t address, uint64_t block,
+                         uint64_t pitch);
 
 /* dma_request_cost, remembered: a tiled loop repeats a few shapes at a few offsets. The block and
  * the rows are each at most 2^24. */

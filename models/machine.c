@@ -5,18 +5,25 @@
 
 #include <inttypes.h>
 
+bool machine_is_preset(const char *model)
+{
+    g_auto(GStrv) presets = shipped_names("machines", ".cfg");
+    g_autofree char *lower = g_ascii_strdown(model, -1);
+    return g_strv_contains((const char *const *)presets, lower);
+}
+
 static char *locate_file(const setting *model, error *err)
 {
     const char *name = model ? model->value : DEFAULT_MODEL;
-    g_auto(GStrv) presets = shipped_names("machines", ".cfg");
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (!model || g_strv_contains((const char *const *)presets, lower)) {
+    if (!model || machine_is_preset(name)) {
+        g_autofree char *lower = g_ascii_strdown(name, -1);
         g_autofree char *folder = shipped_folder("machines");
         return g_strconcat(folder, "/", lower, ".cfg", NULL);
     }
     g_autofree char *path = setting_path(model);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return g_steal_pointer(&path);
+    g_auto(GStrv) presets = shipped_names("machines", ".cfg");
     fail_at(err, model->where, "`%s` is neither a preset nor a machine file", name);
     error_suggest(err, name, (const char *const *)presets, "`swsim list` shows the presets");
     return NULL;

@@ -65,6 +65,7 @@ bool machine_resolve(const settings *config, machine *out, error *err);
 /* The settings of that machine's file. They belong to a cache that lasts for the process. */
 const settings *machine_file(const settings *config, error *err);
 
+bool machine_is_preset(const char *model);
 sw_machine machine_traits(const machine *m);
 double machine_peak_flops(const machine *m, sw_precision precision); /* of the cores in use */
 

@@ -6,7 +6,7 @@
 
 #define KEY(name, type, field, min, max, help)                                                     \
     {                                                                                              \
-        name, SW_PARAM_##type, offsetof(machine, field), NULL, help, min, max, NULL                \
+        name, SW_PARAM_##type, offsetof(machine, field), NULL, help, min, max, NULL, NULL          \
     }
 
 /* Far above any hardware, and low enough that no single transfer overflows the clock. */
@@ -32,11 +32,11 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 const sw_param machine_params[] = {
-    {"groups", SW_PARAM_COUNT, offsetof(machine, groups), "1", "core groups in use", 1, 0, NULL},
+    {"groups", SW_PARAM_COUNT, offsetof(machine, groups), "1", "core groups in use", 1, 0, NULL, NULL},
     KEY("cores", COUNT, cores, 1, MOST_CORES, "worker cores (CPEs) in use in each group"),
     KEY("ldm", CAPACITY, ldm, 256, 0x1p24, "scratchpad of each worker"),
     KEY("launch_time", TIME, launch_time, 0, 1, "cost of a spawn and its join"),
-    {"format", SW_PARAM_COUNT, offsetof(machine, format), "1", "version of the machine file format", 1, 1, NULL},
+    {"format", SW_PARAM_COUNT, offsetof(machine, format), "1", "version of the machine file format", 1, 1, NULL, NULL},
     KEY("chip_groups", COUNT, chip_groups, 1, 64, "core groups on the chip"),
     KEY("rows", COUNT, rows, 1, MOST_CORES, "rows of the worker array"),
     KEY("columns", COUNT, columns, 1, MOST_CORES, "columns of the worker array"),
@@ -74,7 +74,7 @@ const sw_param machine_params[] = {
     KEY("port_cores", COUNT, port_cores, 1, MOST_CORES, "consecutive workers whose buses share a port of the DMA engine"),
     KEY("port_bandwidth", BANDWIDTH, port_bandwidth, 1e8, 0, "most that one port can move"),
 
-    {"mesh", SW_PARAM_CHOICE, offsetof(machine, mesh), NULL, "how workers exchange data: blocking register FIFOs along rows and columns, or asynchronous copies between any two scratchpads", 0, 0, "registers|rma"},
+    {"mesh", SW_PARAM_CHOICE, offsetof(machine, mesh), NULL, "how workers exchange data: blocking register FIFOs along rows and columns, or asynchronous copies between any two scratchpads", 0, 0, "registers|rma", NULL},
     KEY("mesh_issue_time", CYCLES, mesh_issue_time, 0, MOST_CYCLES, "worker time to start a send"),
     KEY("mesh_latency", CYCLES, mesh_latency, 0, MOST_CYCLES, "from the end of a transfer to its arrival, within a cluster"),
     KEY("mesh_hop_time", CYCLES, mesh_hop_time, 0, MOST_CYCLES, "more for each step between clusters"),

@@ -38,8 +38,8 @@ static void add_panel(figure *f, const agreement_panel *panel)
         figure_add(f, "%.6g %.6g %d\n", p->measured, p->predicted, p->fitted);
     }
     figure_add(f, "END\n");
-    figure_log_axis(f, 'x', s.low, s.high);
-    figure_log_axis(f, 'y', s.low, s.high);
+    figure_log_axis(f, "x", s.low, s.high);
+    figure_log_axis(f, "y", s.low, s.high);
     figure_text(f, "set title ", panel->title, "\n");
     figure_text(f, "set xlabel \"measured \".", panel->quantity, "\n");
     figure_add(f, "plot '+' using 1:($1/1.1):($1*1.1) with filledcurves fc rgb \"#e8e8e8\" "

@@ -79,7 +79,7 @@ static curves add_data(figure *f, const sweep_view *view)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     for (size_t place = 0; place < view->ranking->len; place++) {
         size_t row = view_ranked(view, place);
-        g_autofree char *label = view_label(view, row, others);
+        g_autofree char *label = view_values(view, row, others);
         GArray *rows = g_hash_table_lookup(rows_by_label, label);
         if (!rows && c.labels->len < MOST_FAINT_CURVES) {
             rows = g_array_new(FALSE, FALSE, sizeof(size_t));
@@ -114,12 +114,8 @@ static void add_x_axis(figure *f, const curves *c)
     size_t step = (count + MOST_TICKS - 1) / MOST_TICKS;
     size_t width = 0;
     for (size_t i = 0; i < count; i += step) {
-        /* A tick's label is a format to gnuplot. */
-        g_autoptr(GString) label = g_string_new(x->labels->pdata[i]);
-        g_string_replace(label, "%", "%%", 0);
-        figure_text(f, i ? ", " : "set xtics (", label->str, "");
-        figure_add(f, " %.10g", x_position(x, i));
-        width += label->len + 2;
+        figure_tick(f, 'x', i, x->labels->pdata[i], x_position(x, i));
+        width += strlen(x->labels->pdata[i]) + 2;
     }
     figure_add(f, ")\n%s", width > 44 ? "set xtics rotate by 35 right\n" : "");
     figure_text(f, "set xlabel ", x->name, "\n");
@@ -231,7 +227,7 @@ figure *time_figure(const sweep_view *view)
         most = fmax(most, view_field(view, view_ranked(view, place), "time_s"));
     }
     if (most > 12 * least)
-        figure_log_axis(f, 'y', least / 1.2, most * 1.2);
+        figure_log_axis(f, "y", least / 1.2, most * 1.2);
     add_panel(f, 0, 1, "predicted time (s)");
     finish_curves(f, &c, TIME, false);
     return f;

@@ -64,10 +64,10 @@ void figure_text(figure *f, const char *before, const char *text, const char *af
     g_string_append(f->script, after);
 }
 
-void figure_log_axis(figure *f, char axis, double low, double high)
+void figure_log_axis(figure *f, const char *axis, double low, double high)
 {
     bool narrow = high < 10 * low;
-    figure_add(f, "%sset logscale %c\nset %crange [%g:%g]\nset format %c \"%%g\"\nset %ctics %s",
+    figure_add(f, "%sset logscale %s\nset %srange [%g:%g]\nset format %s \"%%g\"\nset %stics %s",
                narrow ? "un" : "", axis, axis, low, high, axis, axis, narrow ? "autofreq\n" : "(");
     static const double leading[] = {1, 2, 5};
     size_t per_decade = high > 150 * low ? 1 : G_N_ELEMENTS(leading);
@@ -82,6 +82,17 @@ void figure_log_axis(figure *f, char axis, double low, double high)
         }
     }
     figure_add(f, "%s", narrow ? "" : ")\n");
+}
+
+void figure_tick(figure *f, char axis, size_t number, const char *label, double position)
+{
+    /* A tick's label is a format to gnuplot. */
+    g_autoptr(GString) literal = g_string_new(label);
+    g_string_replace(literal, "%", "%%", 0);
+    if (number == 0)
+        figure_add(f, "set %ctics (", axis);
+    figure_text(f, number ? ", " : "", literal->str, "");
+    figure_add(f, " %.10g", position);
 }
 
 /* NULL for an unknown ending. */
@@ -108,13 +119,15 @@ bool figure_check_path(const char *path, error *err)
 
 /* gnuplot exits with 0 on a full disk, so it draws into memory and swsim writes the file. */
 typedef struct drawing {
+    const figure *figure;
     const char *path;
     GPid child;
     int picture, messages;
 } drawing;
 
-static bool start_drawing(const figure *f, drawing *d, error *err)
+static bool start_drawing(drawing *d, error *err)
 {
+    const figure *f = d->figure;
     g_autofree char *terminal = terminal_for(f, d->path);
     g_autofree char *text = g_strconcat("set encoding utf8\n", terminal, f->script->str, NULL);
     int script = memfd_create("script", MFD_CLOEXEC);
@@ -145,41 +158,53 @@ static bool finish_drawing(const drawing *d, error *err)
     return fail(err, STATUS_SYSTEM, "gnuplot could not draw %s\n%.*s", d->path, (int)length, bytes);
 }
 
-/* The formats are drawn side by side. */
-static bool draw(const figure *f, drawing *drawings, size_t count, error *err)
+static bool draw(drawing *drawings, size_t count, size_t jobs, error *err)
 {
     bool drawn = true;
-    for (size_t i = 0; i < count; i++) {
-        drawings[i].picture = drawings[i].messages = -1;
-        drawn = drawn && start_drawing(f, &drawings[i], err);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (drawings[i].child > 0)
-            drawn = finish_drawing(&drawings[i], err) && drawn;
-        close(drawings[i].picture);
-        close(drawings[i].messages);
+    for (size_t i = 0; i < count + jobs; i++) {
+        drawing *oldest = i >= jobs ? &drawings[i - jobs] : NULL;
+        if (oldest && oldest->child > 0)
+            drawn = finish_drawing(oldest, err) && drawn;
+        if (oldest) {
+            close(oldest->picture);
+            close(oldest->messages);
+        }
+        if (i < count) {
+            drawings[i].picture = drawings[i].messages = -1;
+            drawn = drawn && start_drawing(&drawings[i], err);
+        }
     }
     return drawn;
 }
 
 bool figure_save_as(const figure *f, const char *path, error *err)
 {
-    return figure_check_path(path, err) && draw(f, &(drawing){.path = path}, 1, err);
+    return figure_check_path(path, err) && draw(&(drawing){f, .path = path}, 1, 1, err);
 }
 
-bool figure_save(const figure *f, const char *stem, error *err)
+static bool save_script(const figure *f, const char *stem, error *err)
 {
-    g_autofree char *png = g_strconcat(stem, ".png", NULL);
-    g_autofree char *svg = g_strconcat(stem, ".svg", NULL);
-    g_autofree char *script_path = g_strconcat(stem, ".gp", NULL);
-    g_autofree char *terminal = terminal_for(f, png);
-    g_autofree char *name = g_path_get_basename(png);
-    g_autofree char *output = g_strconcat("./", name, NULL);
+    g_autofree char *name = g_path_get_basename(stem);
+    g_autofree char *output = g_strconcat("./", name, ".png", NULL);
+    g_autofree char *terminal = terminal_for(f, output);
+    g_autofree char *path = g_strconcat(stem, ".gp", NULL);
     g_autoptr(GString) script = g_string_new("set encoding utf8\n");
     g_string_append_printf(script, "%sset output ", terminal);
     append_quoted(script, output);
     g_string_append_printf(script, "\n%s", f->script->str);
-    drawing drawings[] = {{.path = png}, {.path = svg}};
-    return file_write(script_path, script->str, script->len, err) &&
-           draw(f, drawings, G_N_ELEMENTS(drawings), err);
+    return file_write(path, script->str, script->len, err);
+}
+
+bool figures_save(figure *const *figures, char *const *stems, size_t count, uint32_t jobs,
+                  error *err)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autofree drawing *drawings = g_new0(drawing, 2 * count);
+    for (size_t i = 0; i < 2 * count; i++) {
+        if (i < count && !save_script(figures[i], stems[i], err))
+            return false;
+        g_ptr_array_add(paths, g_strconcat(stems[i % count], i < count ? ".png" : ".svg", NULL));
+        drawings[i] = (drawing){figures[i % count], .path = paths->pdata[i]};
+    }
+    return draw(drawings, 2 * count, jobs ? jobs : g_get_num_processors(), err);
 }

@@ -29,12 +29,18 @@ void figure_add(figure *f, const char *format, ...) SW_PRINTF(2);
 /* Appends `before`, then `text` as a string that gnuplot takes literally, then `after`. */
 void figure_text(figure *f, const char *before, const char *text, const char *after);
 
-/* Sets the range of the axis 'x' or 'y', with a log scale unless the range is too narrow for one.
+/* Sets the range of the axis "x", "y" or "cb", with a log scale unless the range is too narrow for
+ * one.
  */
-void figure_log_axis(figure *f, char axis, double low, double high);
+void figure_log_axis(figure *f, const char *axis, double low, double high);
 
-/* Writes STEM.gp, STEM.png and STEM.svg. The script is written even if gnuplot is missing. */
-bool figure_save(const figure *f, const char *stem, error *err);
+/* Adds tick `number`, from 0, to a list that the caller closes with ")\n". */
+void figure_tick(figure *f, char axis, size_t number, const char *label, double position);
+
+/* Writes STEM.gp, STEM.png and STEM.svg for each figure, with `jobs` gnuplots at a time, or one for
+ * each core if that is 0. The scripts are written even if gnuplot is missing. */
+bool figures_save(figure *const *figures, char *const *stems, size_t count, uint32_t jobs,
+                  error *err);
 
 /* Writes one picture, in the format that the path's ending names. */
 bool figure_save_as(const figure *f, const char *path, error *err);

@@ -6,9 +6,8 @@ static const struct {
     const char *name;
     figure *(*make)(const sweep_view *view);
 } figures[] = {
-    {"speedup", speedup_figure},
-    {"efficiency", efficiency_figure},
-    {"time", time_figure},
+    {"speedup", speedup_figure}, {"efficiency", efficiency_figure}, {"time", time_figure},
+    {"heatmap", heatmap_figure}, {"breakdown", breakdown_figure},   {"roofline", roofline_figure},
 };
 
 void remove_sweep_figures(const char *folder)
@@ -23,23 +22,22 @@ void remove_sweep_figures(const char *folder)
     }
 }
 
-bool draw_sweep(const char *folder, GString *drawn, error *err)
+bool draw_sweep(const char *folder, uint32_t jobs, GString *drawn, error *err)
 {
     g_autofree char *path = g_build_filename(folder, "results.csv", NULL);
     g_autoptr(sweep_view) view = sweep_view_read(path, err);
     if (!view)
         return false;
     remove_sweep_figures(folder);
-    /* On past a failure, so that every script is there even without gnuplot. */
-    bool all_drawn = true;
+    g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+    g_autoptr(GPtrArray) stems = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        g_autoptr(figure) f = figures[i].make(view);
-        g_autofree char *stem = g_build_filename(folder, figures[i].name, NULL);
-        error later;
+        figure *f = figures[i].make(view);
         if (!f)
             continue;
-        all_drawn = figure_save(f, stem, all_drawn ? err : &later) && all_drawn;
+        g_ptr_array_add(made, f);
+        g_ptr_array_add(stems, g_build_filename(folder, figures[i].name, NULL));
         g_string_append_printf(drawn, "%s%s", drawn->len ? ", " : "", figures[i].name);
     }
-    return all_drawn;
+    return figures_save((figure **)made->pdata, (char **)stems->pdata, made->len, jobs, err);
 }

@@ -9,10 +9,13 @@
 figure *speedup_figure(const sweep_view *view);
 figure *efficiency_figure(const sweep_view *view);
 figure *time_figure(const sweep_view *view);
+figure *heatmap_figure(const sweep_view *view);
+figure *breakdown_figure(const sweep_view *view);
+figure *roofline_figure(const sweep_view *view);
 
 /* Draws them into the folder, in place of an earlier sweep's.
  * Appends the names of the new ones to `drawn`. */
-bool draw_sweep(const char *folder, GString *drawn, error *err);
+bool draw_sweep(const char *folder, uint32_t jobs, GString *drawn, error *err);
 
 /* Removes the figures, which would otherwise outlive the results that they show. */
 void remove_sweep_figures(const char *folder);

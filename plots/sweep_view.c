@@ -17,10 +17,9 @@ static void dimension_free(void *pointer)
 
 static double label_number(const char *label)
 {
-    error ignored;
     double value = NAN;
     for (sw_param_type type = 0; type_is_numeric(type); type++)
-        if (quantity_parse(type, label, &value, &ignored))
+        if (sw_parse_number(type, label, &value))
             return value;
     return NAN;
 }
@@ -141,14 +140,18 @@ static int compare_costs(const void *a, const void *b, void *costs)
     return (difference > 0) - (difference < 0);
 }
 
+double view_cost(const sweep_view *view, size_t row)
+{
+    double flops = view_field(view, row, "flops");
+    return view_field(view, row, "time_s") / (flops > 0 ? flops : 1);
+}
+
 static void rank_rows(sweep_view *view)
 {
     g_autofree double *costs = g_new(double, view->table->rows->len);
     for (size_t row = 0; row < view->table->rows->len; row++) {
-        double time = view_field(view, row, "time_s");
-        double flops = view_field(view, row, "flops");
-        costs[row] = flops > 0 ? time / flops : time;
-        if (time > 0)
+        costs[row] = view_cost(view, row);
+        if (costs[row] > 0)
             g_array_append_val(view->ranking, row);
     }
     g_array_sort_with_data(view->ranking, compare_costs, costs);
@@ -201,7 +204,7 @@ void sweep_view_free(sweep_view *view)
     g_free(view);
 }
 
-char *view_label(const sweep_view *view, size_t row, size_t count)
+char *view_values(const sweep_view *view, size_t row, size_t count)
 {
     GString *label = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
@@ -218,4 +221,25 @@ char *view_names(const sweep_view *view, size_t count)
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "", view_dimension(view, i)->name);
     return g_string_free(names, FALSE);
+}
+
+static char *join_swept(const sweep_view *view, const GPtrArray *cells, bool without_section)
+{
+    GString *text = g_string_new(NULL);
+    for (int column = 0; column < table_column(view->table, "status"); column++) {
+        const char *cell = cells->pdata[column];
+        const char *dot = without_section ? strchr(cell, '.') : NULL;
+        g_string_append_printf(text, "%s%.40s", column ? ", " : "", dot ? dot + 1 : cell);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *view_label(const sweep_view *view, size_t row)
+{
+    return join_swept(view, view->table->rows->pdata[row], false);
+}
+
+char *view_keys(const sweep_view *view)
+{
+    return join_swept(view, view->table->header, true);
 }

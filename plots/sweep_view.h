@@ -40,7 +40,14 @@ static inline const dimension *view_dimension(const sweep_view *view, size_t ind
 }
 
 /* The row's values in the first `count` dimensions. Free with g_free. */
-char *view_label(const sweep_view *view, size_t row, size_t count);
+char *view_values(const sweep_view *view, size_t row, size_t count);
+
+/* The row's swept values as they were written, and their keys. Free with g_free. */
+char *view_label(const sweep_view *view, size_t row);
+char *view_keys(const sweep_view *view);
+
+/* What the ranking goes by: the time, for each flop where there are any. */
+double view_cost(const sweep_view *view, size_t row);
 
 /* Those dimensions' names. Free with g_free. */
 char *view_names(const sweep_view *view, size_t count);

@@ -1,6 +1,7 @@
 /* Loads and stores that go to main memory without DMA. */
 #include "models/cache.h"
 #include "runtime/group.h"
+#include "runtime/watch.h"
 
 /* While other cores use the memory too, a long access takes its turn this often. */
 enum {
@@ -32,8 +33,11 @@ void sw_access(sw_core *core, sw_direction direction, sw_region region, uint64_t
         core_fail(core, STATUS_PROGRAM_FAULT, "called sw_access with a width of 0");
     access_cost cost = direct_access_cost(core->group->machine, core->is_host ? SW_HOST : SW_WORKER,
                                           direction, &region, width, reuse_distance);
+    NOTE_CALL(core, SW_VERB_ACCESS, REGION_NUMBERS(core, &region), direction, width,
+              reuse_distance);
     if (cost.requests > 0)
         core->bytes_moved += region.block * region.rows * region.planes;
+    core->lines_moved += (uint64_t)cost.lines;
     bool contended = core->group->launch.kernel && core->group->simulation->mode == RUN_PARALLEL;
     double turns = contended ? fmax(ceil(cost.requests / REQUESTS_PER_TURN), 1) : 1;
     for (uint64_t turn = 0; turn < (uint64_t)turns; turn++)
@@ -47,5 +51,7 @@ bool access_action(sim_core *sim, const sim_op *op)
     if (op->duration > 0)
         done = sim_later(done, memory_serve(&core->group->memory, sim->clock, op->duration));
     sim->ready[op->slot] = sim_earlier(done, SIM_TIME_LIMIT);
+    if (core->watch)
+        note_slice(core, SLICE_ACCESS, sim->clock, done);
     return true;
 }

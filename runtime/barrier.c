@@ -1,5 +1,6 @@
 /* Meetings of a row, a column or all of a group's workers: barriers and register streams. */
 #include "runtime/group.h"
+#include "runtime/watch.h"
 
 bool in_same_scope(const machine *m, sw_scope scope, uint32_t a, uint32_t b)
 {
@@ -26,6 +27,7 @@ static void meet(sw_core *core, sw_scope scope, double cycles, activity account)
 void sw_barrier(sw_core *core, sw_scope scope)
 {
     core_require_worker(core, __func__);
+    NOTE_CALL(core, SW_VERB_BARRIER, scope);
     meet(core, scope, core->group->machine->barrier_time * (scope == SW_ALL ? 2 : 1),
          ACTIVITY_BARRIER);
 }
@@ -74,6 +76,7 @@ const unsigned char *sw_mesh_stream(sw_core *core, sw_scope scope, bool is_sourc
     if (m->mesh != MESH_REGISTERS || (scope != SW_ROW && scope != SW_COLUMN))
         core_fail(core, STATUS_PROGRAM_FAULT,
                   "called sw_mesh_stream, which is for a row or a column of a register mesh");
+    NOTE_CALL(core, SW_VERB_STREAM, scope);
     if (!sw_verifying(core)) {
         meet(core, scope, m->mesh_latency, ACTIVITY_MESH);
         return NULL;

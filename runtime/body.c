@@ -1,4 +1,4 @@
-#include "runtime/body.h"
+/* Loop bodies under construction: swsim/loop.h. */
 
 #include "models/pipeline.h"
 #include "runtime/plan.h"
@@ -14,20 +14,19 @@ static sw_value add_node(sw_body *body, loop_node node)
     return body->nodes->len - 1;
 }
 
+static void body_free(void *body)
+{
+    g_array_unref(((sw_body *)body)->nodes);
+    g_free(body);
+}
+
 sw_body *sw_body_new(sw_plan *plan)
 {
     sw_body *body = g_new(sw_body, 1);
     *body = (sw_body){plan, g_array_new(FALSE, FALSE, sizeof(loop_node))};
     add_node(body, (loop_node){.kind = NODE_CONSTANT});
-    g_ptr_array_add(plan->bodies, body);
+    plan_own(plan, body, body_free);
     return body;
-}
-
-void body_free(void *pointer)
-{
-    sw_body *body = pointer;
-    g_array_unref(body->nodes);
-    g_free(body);
 }
 
 sw_value sw_emit(sw_body *body, sw_opcode opcode, sw_value a, sw_value b, sw_value c)

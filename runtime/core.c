@@ -1,4 +1,5 @@
 #include "runtime/group.h"
+#include "runtime/watch.h"
 
 static bool refill(sim_core *sim)
 {
@@ -23,6 +24,10 @@ sw_core *core_new(core_group *group, bool is_host, void (*program)(void *core))
     core->ldm.entries = g_array_new(FALSE, FALSE, sizeof(ldm_entry));
     if (group->simulation->verifying)
         core->moves = g_new0(deferred_move, SIM_SLOTS);
+    if (group->simulation->mode == RUN_PARALLEL && group->simulation->plan->observer) {
+        core->watch = g_new0(core_watch, 1);
+        core->watch->observer = group->simulation->plan->observer;
+    }
     /* Serial numbers start at 1, so no slot matches a zeroed token. */
     for (uint32_t i = 0; i < SIM_SLOTS; i++)
         core->slots[i] = (token_slot){.id = SIM_SLOTS + i, .next_free = (uint8_t)(i + 1)};
@@ -38,6 +43,7 @@ void core_free(sw_core *core)
     for (size_t i = 0; core->moves && i < SIM_SLOTS; i++)
         g_bytes_unref(core->moves[i].delivered);
     g_free(core->moves);
+    g_free(core->watch);
     g_aligned_free(core);
 }
 
@@ -126,8 +132,11 @@ void sw_compute_cycles(sw_core *core, double cycles)
 {
     if (UNLIKELY(!(cycles >= 0)))
         core_fail(core, STATUS_PROGRAM_FAULT, "tried to compute for %g cycles", cycles);
-    core->tail->busy = sim_earlier(core->tail->busy + cycles_to_ticks(cycles), SIM_TIME_LIMIT);
+    sim_time duration = cycles_to_ticks(cycles);
+    core->tail->busy = sim_earlier(core->tail->busy + duration, SIM_TIME_LIMIT);
     core->operations++;
+    if (UNLIKELY(core->watch))
+        note_compute(core, duration);
 }
 
 bool sw_verifying(const sw_core *core)

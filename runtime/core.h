@@ -14,6 +14,7 @@
 
 typedef struct core_group core_group;
 typedef struct message message;
+typedef struct core_watch core_watch;
 
 enum {
     BUFFERED_OPS = 64
@@ -31,11 +32,13 @@ typedef enum action_kind {
     ACTION_MESH_RECEIVE,
     ACTION_SHARED_DMA,
     ACTION_TAKE_TURN,
+    ACTION_COMPUTED,
     ACTIONS
 } action_kind;
 
 sim_action dma_action, access_action, spawn_action, finish_action, barrier_action, send_action,
-    receive_action, mesh_send_action, mesh_receive_action, shared_dma_action, take_turn_action;
+    receive_action, mesh_send_action, mesh_receive_action, shared_dma_action, take_turn_action,
+    computed_action;
 
 /* The writer's side of a token. The kernel's side is sim_core.ready. */
 typedef struct token_slot {
@@ -78,7 +81,8 @@ struct sw_core {
     dma_channel channel;
     core_group *group;
     sim_op *tail; /* the operation being written */
-    uint64_t bytes_moved, operations;
+    uint64_t bytes_moved, lines_moved, operations;
+    core_watch *watch;    /* NULL unless observed */
     deferred_move *moves; /* by slot; NULL unless verifying */
     uint32_t index;
     uint8_t first_free;

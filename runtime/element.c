@@ -63,5 +63,6 @@ double sw_test_value(uint64_t index)
 {
     uint64_t mixed = (index + 1) * 0x9E3779B97F4A7C15U;
     mixed = (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9U;
+    mixed = (mixed ^ mixed >> 32) * 0x94D049BB133111EBU;
     return (double)(mixed >> 53) * 0x1p-11;
 }

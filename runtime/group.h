@@ -53,6 +53,7 @@ struct core_group {
     mesh_traffic *mesh; /* NULL until it is used */
     uint64_t next_address;
     GPtrArray *array_data;
+    GArray *array_addresses;
     GQueue unmatched; /* messages to this group that lack their send or their receive */
     uint64_t message_count;
     uint32_t repeat_depth, repeat_calls;

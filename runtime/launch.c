@@ -1,5 +1,6 @@
 /* The cores' programs: the host runs the workload, which spawns kernels on the workers. */
 #include "runtime/group.h"
+#include "runtime/watch.h"
 
 void host_program(void *host)
 {
@@ -25,6 +26,7 @@ void worker_program(void *worker)
             group->launch.kernel(core, group->launch.argument);
             core_abandon_tokens(core);
             scratchpad_clear(&core->ldm);
+            NOTE_CALL(core, SW_VERB_RETURN, 0);
         }
         /* Written without core_push, whose flush could let the next spawn come before the stop. */
         core_act(core, ACTION_FINISH, (sw_token){0});
@@ -38,6 +40,7 @@ void sw_spawn(sw_core *host, sw_kernel *kernel, const void *argument)
     launch_state *launch = &host->group->launch;
     if (launch->kernel)
         core_fail(host, STATUS_PROGRAM_FAULT, "called sw_spawn twice without sw_join");
+    NOTE_CALL(host, SW_VERB_SPAWN, 0);
     launch->kernel = kernel;
     launch->argument = argument;
     launch->done = core_new_token(host, ACTIVITY_LAUNCH);
@@ -73,6 +76,7 @@ void sw_join(sw_core *host)
     launch_state *launch = &host->group->launch;
     if (!launch->kernel)
         return;
+    NOTE_CALL(host, SW_VERB_JOIN, 0);
     sw_wait(host, launch->done);
     core_catch_up(host);
     launch->kernel = NULL;

@@ -2,6 +2,7 @@
 #include "models/mesh.h"
 #include "runtime/group.h"
 #include "runtime/real_data.h"
+#include "runtime/watch.h"
 
 #include <inttypes.h>
 
@@ -113,6 +114,7 @@ sw_token sw_mesh_send(sw_core *core, uint32_t to, sw_buffer buffer, uint64_t byt
     sw_token token = core_new_token(core, ACTIVITY_MESH);
     if (sw_verifying(core))
         guard_source(core, token, buffer.data, bytes);
+    NOTE_CALL(core, SW_VERB_MESH_SEND, to, bytes, (uint8_t)token.id);
     core_act(core, ACTION_MESH_SEND, token)->pointer = item;
     return finish_call(core, token);
 }
@@ -134,6 +136,7 @@ sw_token sw_mesh_receive(sw_core *core, uint32_t from, sw_buffer buffer, uint64_
     if (sw_verifying(core))
         core->moves[(uint8_t)token.id] = (deferred_move){.complete = complete_receive,
                                                          .local = memset(buffer.data, 0xFF, bytes)};
+    NOTE_CALL(core, SW_VERB_MESH_RECEIVE, from, bytes, (uint8_t)token.id);
     sim_op *op = core_act(core, ACTION_MESH_RECEIVE, token);
     op->peer = from;
     op->count = (uint32_t)bytes;

@@ -2,6 +2,7 @@
  * receive has been posted, and both tokens complete when it arrives. */
 #include "runtime/group.h"
 #include "runtime/real_data.h"
+#include "runtime/watch.h"
 
 #include <inttypes.h>
 
@@ -102,6 +103,9 @@ static sw_token post(sw_core *host, side own, uint32_t peer, uint32_t tag, const
                 (deferred_move){.complete = complete_receive, .local = data, .message = item};
         }
     }
+    NOTE_CALL(host, own == SENDER ? SW_VERB_SEND : SW_VERB_RECEIVE,
+              array_number(host, region->array), region->offset, region->block, peer, tag,
+              item->slot[own]);
     group->message_count++;
     host->operations++;
     core_act(host, own == SENDER ? ACTION_SEND : ACTION_RECEIVE, token)->pointer = item;

@@ -1,35 +1,90 @@
 #include "runtime/plan.h"
 
-#include "runtime/body.h"
-
 #include <math.h>
+
+typedef struct possession {
+    void *thing;
+    GDestroyNotify destroy;
+} possession;
 
 sw_plan *plan_new(const machine *m, const sw_workload *workload, void *state, bool verifying,
                   error *err)
 {
-    g_autoptr(sw_plan) plan = g_new(sw_plan, 1);
-    *plan = (sw_plan){.machine = m,
-                      .traits = machine_traits(m),
-                      .workload = workload,
-                      .state = state,
-                      .verifying = verifying,
-                      .declared = {.flops = NAN, .precision = SW_F64},
-                      .blocks = g_ptr_array_new_with_free_func(g_free),
-                      .bodies = g_ptr_array_new_with_free_func(body_free),
-                      .err = err};
+    sw_plan *plan = g_new(sw_plan, 1);
+    *plan = (sw_plan){
+        .machine = m,
+        .traits = machine_traits(m),
+        .workload = workload,
+        .state = state,
+        .verifying = verifying,
+        .declared = {.flops = NAN, .needed_bytes = NAN, .estimate = NAN, .precision = SW_F64},
+        .owned = g_array_new(FALSE, FALSE, sizeof(possession)),
+        .err = err};
     sw_describe(plan, "%s", workload->name);
     err->status = STATUS_OK;
-    if (workload->plan && !workload->plan(plan, state) && err->status == STATUS_OK)
-        fail(err, STATUS_PROGRAM_FAULT, "%s refused its settings without calling sw_refuse",
+    return plan;
+}
+
+bool plan_workload(sw_plan *plan)
+{
+    const sw_workload *workload = plan->workload;
+    if (workload->plan && !workload->plan(plan, plan->state) && plan->err->status == STATUS_OK)
+        fail(plan->err, STATUS_PROGRAM_FAULT, "%s refused its settings without calling sw_refuse",
              workload->name);
-    return err->status == STATUS_OK ? g_steal_pointer(&plan) : NULL;
+    return plan->err->status == STATUS_OK;
+}
+
+void plan_own(sw_plan *plan, void *thing, GDestroyNotify destroy)
+{
+    g_array_append_vals(plan->owned, &(possession){thing, destroy}, 1);
 }
 
 void plan_free(sw_plan *plan)
 {
-    g_ptr_array_unref(plan->blocks);
-    g_ptr_array_unref(plan->bodies);
+    for (guint i = 0; i < plan->owned->len; i++) {
+        possession owned = g_array_index(plan->owned, possession, i);
+        owned.destroy(owned.thing);
+    }
+    g_array_unref(plan->owned);
     g_free(plan);
+}
+
+const void *sw_prepared(const sw_plan *plan)
+{
+    return plan->prepared;
+}
+
+bool key_is_set(const settings *config, const char *key)
+{
+    const setting *entry = settings_find(config, "workload", key);
+    return entry && g_ascii_strcasecmp(entry->value, "auto") != 0;
+}
+
+bool sw_is_set(const sw_plan *plan, const char *key)
+{
+    return plan->config && key_is_set(plan->config, key);
+}
+
+void sw_propose(sw_plan *plan, double cycles, const char *format, ...)
+{
+    proposals *list = plan->proposals;
+    if (!list ||
+        (list->count == MOST_PROPOSALS && !(cycles < list->best[MOST_PROPOSALS - 1].estimate)))
+        return;
+    list->count += list->count < MOST_PROPOSALS;
+    proposal *place = &list->best[list->count - 1];
+    for (; place > list->best && cycles < place[-1].estimate; place--)
+        place[0] = place[-1];
+    place->estimate = cycles;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(place->settings, sizeof place->settings, format, arguments);
+    va_end(arguments);
+}
+
+void sw_needed_bytes(sw_plan *plan, double bytes)
+{
+    plan->declared.needed_bytes = bytes;
 }
 
 const sw_machine *sw_plan_machine(const sw_plan *plan)
@@ -48,8 +103,8 @@ bool sw_refuse(sw_plan *plan, const char *key, const char *format, ...)
     va_start(arguments, format);
     fail_va(plan->err, STATUS_BAD_INPUT, format, arguments);
     va_end(arguments);
-    g_snprintf(plan->err->key, sizeof plan->err->key, "%s%s", strchr(key, '.') ? "" : "workload.",
-               key);
+    g_snprintf(plan->err->key, sizeof plan->err->key, "%s%s",
+               g_str_has_prefix(key, "machine.") ? "" : "workload.", key);
     return false;
 }
 
@@ -63,7 +118,7 @@ bool sw_require_precision(sw_plan *plan, sw_precision precision)
 void *sw_plan_alloc(sw_plan *plan, size_t bytes)
 {
     void *block = g_malloc0(bytes);
-    g_ptr_array_add(plan->blocks, block);
+    plan_own(plan, block, g_free);
     return block;
 }
 

@@ -1,6 +1,7 @@
 /* DMA for several workers at once: the broadcast, row and rank modes. */
 #include "runtime/group.h"
 #include "runtime/real_data.h"
+#include "runtime/watch.h"
 #include "swsim/tiling.h"
 
 static sw_region own_rows(const sw_core *core, core_set set, sw_region region)
@@ -38,6 +39,9 @@ void sw_shared_transfer(sw_core *core, sw_scope scope, sw_sharing sharing, sw_di
     dma_cost cost = dma_request_cost(group->machine, direction,
                                      (strided){region.array->address + region.offset, region.block,
                                                region.rows, region.row_pitch});
+    core->lines_moved += core->index == set.first ? cost.lines : 0;
+    NOTE_CALL(core, SW_VERB_SHARED, array_number(core, region.array), region.offset, region.block,
+              region.rows, region.row_pitch, scope, sharing, direction);
     sw_token token = core_new_token(core, ACTIVITY_DMA);
     sim_op *op = core_act(core, ACTION_SHARED_DMA, token);
     op->mode = scope;
@@ -64,8 +68,10 @@ bool shared_dma_action(sim_core *sim, const sim_op *op)
     for (uint32_t i = set.first; i < set.end; i += set.step)
         channels[count++] = &group->workers[i]->channel;
     double share = op->peer >> 1 == SW_DEALT ? 1.0 / count : 1;
-    end_meeting(core, op->mode,
-                dma_serve_shared(&group->dma, channels, count, share, op->peer & 1,
-                                 (dma_cost){op->duration, op->count}, sim->clock));
+    sim_time reply = dma_serve_shared(&group->dma, channels, count, share, op->peer & 1,
+                                      (dma_cost){op->duration, op->count}, sim->clock);
+    for (uint32_t i = set.first; core->watch && i < set.end; i += set.step)
+        note_slice(group->workers[i], SLICE_GET + (op->peer & 1), sim->clock, reply);
+    end_meeting(core, op->mode, reply);
     return true;
 }

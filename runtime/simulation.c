@@ -17,6 +17,7 @@ static sim_action *const actions[ACTIONS] = {
     [ACTION_MESH_RECEIVE] = mesh_receive_action,
     [ACTION_SHARED_DMA] = shared_dma_action,
     [ACTION_TAKE_TURN] = take_turn_action,
+    [ACTION_COMPUTED] = computed_action,
 };
 
 static core_group *group_new(simulation *run, uint32_t index)
@@ -28,6 +29,7 @@ static core_group *group_new(simulation *run, uint32_t index)
     group->worker_count = run->mode == RUN_PARALLEL ? run->plan->traits.cores : 1;
     group->workers = g_new(sw_core *, group->worker_count);
     group->array_data = g_ptr_array_new_with_free_func(g_free);
+    group->array_addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     dma_engine_init(&group->dma, group->machine, &group->memory);
     sim_core *cores[SIM_MAX_CORES];
     for (uint32_t i = 0; i < group->worker_count; i++) {
@@ -50,6 +52,7 @@ static void group_free(core_group *group)
     mesh_traffic_free(group->mesh);
     streams_clear(&group->barriers);
     g_ptr_array_unref(group->array_data);
+    g_array_unref(group->array_addresses);
     g_free(group->workers);
     g_free(group);
 }

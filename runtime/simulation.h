@@ -26,14 +26,17 @@ typedef enum activity {
 } activity;
 
 extern const char *const activity_names[ACTIVITIES];
+extern const char *const activity_phrases[ACTIVITIES];
 
 /* Times are in seconds. */
 typedef struct run_totals {
     double time;
+    double time_in_detail;        /* without what shortcuts skipped */
     double breakdown[ACTIVITIES]; /* mean over the workers */
     double busiest_compute;
     double memory_busy;  /* of the busiest group */
     double memory_bytes; /* payload */
+    double line_bytes;   /* the lines that it touches */
     uint64_t ldm_peak;
     uint64_t main_memory_peak; /* of the fullest group */
     uint64_t operations;

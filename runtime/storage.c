@@ -1,5 +1,6 @@
 /* Arrays in main memory and buffers in the scratchpads. */
 #include "runtime/group.h"
+#include "runtime/watch.h"
 #include "swsim/tiling.h"
 
 #include <inttypes.h>
@@ -29,6 +30,8 @@ sw_array sw_array_alloc(sw_core *host, const char *name, uint64_t bytes)
     sw_array array = {name, group->next_address, bytes, poisoned_bytes(host, bytes)};
     group->next_address += sw_round_up(bytes, group->machine->line);
     g_ptr_array_add(group->array_data, array.data);
+    g_array_append_val(group->array_addresses, array.address);
+    NOTE_CALL(host, SW_VERB_ARRAY, bytes);
     return array;
 }
 
@@ -64,6 +67,7 @@ sw_buffer sw_ldm_alloc(sw_core *core, const char *name, uint64_t bytes)
     ldm_entry entry = {name, footprint, poisoned_bytes(core, bytes)};
     g_array_append_val(ldm->entries, entry);
     sw_buffer buffer = {ldm->used, bytes, entry.data};
+    NOTE_CALL(core, SW_VERB_LDM, bytes);
     ldm->used += footprint;
     ldm->peak = MAX(ldm->peak, ldm->used);
     return buffer;

@@ -5,6 +5,11 @@
 const char *const activity_names[ACTIVITIES] = {"compute", "dma",    "memory", "barrier", "mesh",
                                                 "network", "launch", "host",   "idle"};
 
+const char *const activity_phrases[ACTIVITIES] = {
+    "computing",          "waiting for DMA",         "waiting for gld/gst",
+    "at barriers",        "waiting for other cores", "waiting for messages",
+    "waiting for launch", "waiting for the MPE",     "idle"};
+
 void tally_take(const core_group *group, tally *out)
 {
     *out = group->skipped;
@@ -14,6 +19,7 @@ void tally_take(const core_group *group, tally *out)
     out->item[TALLY_TIME] += (double)host->clock;
     out->item[TALLY_MEMORY_BUSY] += (double)group->memory.busy;
     out->item[TALLY_BYTES] += (double)group->host->bytes_moved;
+    out->item[TALLY_LINES] += (double)group->host->lines_moved;
     activities[ACTIVITY_HOST] +=
         workers * (double)(host->spent[ACTIVITY_COMPUTE] + host->spent[ACTIVITY_MEMORY]);
     activities[ACTIVITY_NETWORK] += workers * (double)host->spent[ACTIVITY_NETWORK];
@@ -24,6 +30,7 @@ void tally_take(const core_group *group, tally *out)
             activities[account] += (double)core->sim.spent[account];
         out->item[TALLY_COMPUTE + i] += (double)core->sim.spent[ACTIVITY_COMPUTE];
         out->item[TALLY_BYTES] += (double)core->bytes_moved;
+        out->item[TALLY_LINES] += (double)core->lines_moved;
     }
 }
 
@@ -39,6 +46,8 @@ run_totals tally_groups(core_group *const *groups, uint32_t count, bool in_turn)
         totals.time = in_turn ? totals.time + time : fmax(totals.time, time);
         totals.memory_busy = fmax(totals.memory_busy, t.item[TALLY_MEMORY_BUSY] * tick);
         totals.memory_bytes += round(t.item[TALLY_BYTES]);
+        totals.line_bytes += round(t.item[TALLY_LINES]) * (double)group->machine->line;
+        totals.time_in_detail = fmax(totals.time_in_detail, (double)group->host->sim.clock * tick);
         totals.main_memory_peak = MAX(totals.main_memory_peak, group->next_address);
         totals.operations += group->host->operations;
         for (int a = 0; a < ACTIVITY_IDLE; a++)

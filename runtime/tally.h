@@ -11,6 +11,7 @@ enum {
     TALLY_TIME,
     TALLY_MEMORY_BUSY,
     TALLY_BYTES,
+    TALLY_LINES,
     TALLY_ACTIVITY,                              /* summed over the workers */
     TALLY_COMPUTE = TALLY_ACTIVITY + ACTIVITIES, /* of each worker */
     TALLY_ITEMS = TALLY_COMPUTE + SIM_MAX_CORES

@@ -1,5 +1,6 @@
 /* Waiting for tokens. */
 #include "runtime/core.h"
+#include "runtime/watch.h"
 
 /* Writes the wait and frees the slot. Any later use of the slot comes after that wait. */
 static inline void retire(sw_core *core, uint8_t index)
@@ -21,6 +22,8 @@ static __attribute__((noinline)) void wait_and_move(sw_core *core, uint8_t index
         uint8_t partner = core->slots[index].partner;
         core->slots[index].partner = 0;
         retire(core, index);
+        if (core->watch)
+            note_wait(core, index);
         if (core->moves && core->moves[index].complete) {
             core->moves[index].complete(core, &core->moves[index]);
             core->moves[index].complete = NULL;
@@ -39,7 +42,7 @@ void sw_wait(sw_core *core, sw_token token)
     uint8_t index = (uint8_t)token.id;
     if (!is_outstanding(core, token))
         return;
-    if (UNLIKELY(core->slots[index].partner || core->moves))
+    if (UNLIKELY(core->slots[index].partner || core->moves || core->watch))
         wait_and_move(core, index);
     else
         retire(core, index);
@@ -70,6 +73,6 @@ void core_abandon_tokens(sw_core *core)
                 core, STATUS_PROGRAM_FAULT,
                 "ends with an operation that it never waited for\npass every token to sw_wait");
         core->slots[index].partner = 0;
-        retire(core, (uint8_t)index);
+        wait_and_move(core, (uint8_t)index);
     }
 }

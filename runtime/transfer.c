@@ -1,6 +1,7 @@
 /* DMA between main memory and a scratchpad. */
 #include "runtime/group.h"
 #include "runtime/real_data.h"
+#include "runtime/watch.h"
 
 #include <inttypes.h>
 
@@ -52,6 +53,8 @@ sw_token sw_transfer(sw_core *core, sw_direction direction, const sw_buffer *buf
     sw_token token = core_new_token(core, ACTIVITY_DMA);
     if (UNLIKELY(core->moves))
         defer_transfer(core, token, direction, buffer, region);
+    NOTE_CALL(core, direction == SW_GET ? SW_VERB_GET : SW_VERB_PUT, REGION_NUMBERS(core, region),
+              (uint8_t)token.id);
     core->bytes_moved += region->block * region->rows * region->planes;
     core->operations += region->planes;
     strided request = {region->array->address + region->offset, region->block, region->rows,
@@ -61,6 +64,7 @@ sw_token sw_transfer(sw_core *core, sw_direction direction, const sw_buffer *buf
         sim_op *op = core_act(core, ACTION_DMA, token);
         op->mode = direction;
         op->count = cost.lines;
+        core->lines_moved += cost.lines;
         op->peer = (uint32_t)(request.address >> core->group->dma.line_shift);
         op->duration = cost.memory;
         core_push(core);
@@ -81,6 +85,8 @@ bool dma_action(sim_core *sim, const sim_op *op)
                                (dma_cost){op->duration, op->count}, op->peer, sim->clock);
     /* A core's link serves it in order, so the last plane's reply is the token's. */
     sim->ready[op->slot] = reply;
+    if (UNLIKELY(core->watch))
+        note_slice(core, SLICE_GET + op->mode, sim->clock, reply);
     sim_stall(sim, sim->clock + engine->issue, ACTIVITY_DMA);
     return true;
 }

@@ -57,9 +57,10 @@ static bool add_key(GArray *keys, const sw_param *param, const machine *m, const
                 param->name, param->name);
 }
 
-static bool choose_keys(GArray *keys, const char *key_names, const settings *config,
+static bool choose_keys(GArray *keys, const calibration_options *options, const settings *config,
                         const machine *m, const GPtrArray *lines, error *err)
 {
+    const char *key_names = options->key_names;
     g_autofree char *lower = g_ascii_strdown(key_names ? key_names : "", -1);
     g_auto(GStrv) names = g_strsplit_set(lower, ", ", -1);
     for (char **name = names; *name; name++)
@@ -70,7 +71,9 @@ static bool choose_keys(GArray *keys, const char *key_names, const settings *con
         bool marked = g_str_has_prefix(comment, FITTED_FROM) &&
                       !settings_find(config, "machine", param->name);
         bool chosen = key_names ? g_strv_contains((const char *const *)names, param->name) : marked;
-        if (chosen && !add_key(keys, param, m, marked ? comment + strlen(FITTED_FROM) : NULL, err))
+        if (chosen &&
+            !add_key(keys, param, m,
+                     marked && options->restart ? comment + strlen(FITTED_FROM) : NULL, err))
             return false;
     }
     return keys->len > 0 || fail(err, STATUS_BAD_INPUT,
@@ -112,8 +115,8 @@ static void release_overrides(const GArray *keys, const GPtrArray *tables)
     }
 }
 
-bool calibrate(const GPtrArray *tables, const char *key_names, uint32_t jobs,
-               fit_progress *progress, calibration *result, error *err)
+bool calibrate(const GPtrArray *tables, const calibration_options *options, calibration *result,
+               error *err)
 {
     const settings *file = common_machine(tables, err);
     g_autoptr(settings) config = base_config(tables);
@@ -121,14 +124,14 @@ bool calibrate(const GPtrArray *tables, const char *key_names, uint32_t jobs,
     GArray *keys = result->keys = g_array_new(FALSE, FALSE, sizeof(fitted_key));
     machine m;
     if (!lines || !machine_resolve(config, &m, err) ||
-        !choose_keys(keys, key_names, config, &m, lines, err))
+        !choose_keys(keys, options, config, &m, lines, err))
         return false;
     release_overrides(keys, tables);
-    if (!fit_keys(keys, tables, jobs, progress, err))
+    if (!fit_keys(keys, tables, options->jobs, options->progress, err))
         return false;
     for (size_t t = 0; t < tables->len; t++) {
         apply_fitted(keys, tables->pdata[t]);
-        if (!measurements_predict(tables->pdata[t], jobs, NULL, err))
+        if (!measurements_predict(tables->pdata[t], options->jobs, NULL, err))
             return false;
     }
     record_values(keys, config, lines);

@@ -9,10 +9,16 @@ typedef struct calibration {
     char *text;   /* the new machine file */
 } calibration;
 
-/* Fits the comma-separated `key_names`, or if that is NULL, the keys that the machine file marks as
- * fitted. Afterwards the tables hold the predictions of the new machine. */
-bool calibrate(const GPtrArray *tables, const char *key_names, uint32_t jobs,
-               fit_progress *progress, calibration *result, error *err);
+typedef struct calibration_options {
+    const char *key_names; /* comma-separated; NULL for those that the file marks as fitted */
+    bool restart;          /* from the values in the file's comments, not its current ones */
+    uint32_t jobs;
+    fit_progress *progress;
+} calibration_options;
+
+/* Afterwards the tables hold the predictions of the new machine. */
+bool calibrate(const GPtrArray *tables, const calibration_options *options, calibration *result,
+               error *err);
 
 void calibration_clear(calibration *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(calibration, calibration_clear)

@@ -52,8 +52,7 @@ static double representable(const sw_param *param, double value)
 {
     value = CLAMP(value, MAX(param->min, type_is_whole(param->type) ? 1 : 0),
                   param->max > 0 ? param->max : INFINITY);
-    error ignored;
-    quantity_parse(param->type, fitted_text(param, value).text, &value, &ignored);
+    sw_parse_number(param->type, fitted_text(param, value).text, &value);
     return value;
 }
 

@@ -2,13 +2,16 @@
 
 #include "base/files.h"
 #include "base/params.h"
+#include "study/validation.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 /* A line is PREFIX, the id, INFIX, the row, and a closing brace. */
 #define PREFIX "{\"format\":1,\"point\":\""
+#define ROW_THAT_RAN "{\"exit\":0,"
 #define INFIX "\",\"row\":"
 enum {
     ID_LENGTH = sizeof(point_id) - 1,
@@ -17,7 +20,7 @@ enum {
 
 struct journal {
     char *folder, *path;
-    int file;
+    int file, lock;
     GHashTable *rows; /* JSON text by id */
 };
 
@@ -28,10 +31,9 @@ static void digest_file(GChecksum *digest, const char *path)
         known = g_hash_table_new(g_str_hash, g_str_equal);
     char *sum = g_hash_table_lookup(known, path);
     if (!sum) {
-        g_autofree char *bytes = NULL;
-        size_t length = 0;
-        g_file_get_contents(path, &bytes, &length, NULL);
-        sum = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)bytes, length);
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+        g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : g_bytes_new(NULL, 0);
+        sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes);
         g_hash_table_insert(known, g_strdup(path), sum);
     }
     g_checksum_update(digest, (const guchar *)sum, -1);
@@ -46,9 +48,12 @@ point_id point_identify(const point *p, run_options options)
     g_checksum_update(digest, (const guchar *)&p->machine, sizeof p->machine);
     const guchar flags[] = {options.verify, options.exact, options.baselines};
     g_checksum_update(digest, flags, sizeof flags);
+    g_checksum_update(digest, (const guchar *)validation_of(p).statement, -1);
     for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
         g_autofree char *text = param_format(param, p->state);
         g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
+        if (param->type == SW_PARAM_PATH)
+            digest_file(digest, text);
     }
     point_id id;
     g_strlcpy(id.hex, g_checksum_get_string(digest), sizeof id.hex);
@@ -78,18 +83,30 @@ json_t *row_of_outcome(const point *p, const outcome *out)
     return json_pack("{sissso}", "exit", 0, "status", "ok", "report", report);
 }
 
+static json_t *journal_find_text(const journal *j, const char *id)
+{
+    const char *text = g_hash_table_lookup(j->rows, id);
+    return text ? json_loads(text, 0, NULL) : NULL;
+}
+
 /* A line that was cut short has no newline or no valid JSON, and its point is simply run again. */
 static void index_lines(journal *j, char *text)
 {
     for (char *end; (end = strchr(text, '\n')); text = end + 1) {
         if (end - text <= ROW_START || strncmp(text, PREFIX, strlen(PREFIX)) != 0)
             continue;
-        g_hash_table_insert(j->rows, g_strndup(text + strlen(PREFIX), ID_LENGTH),
-                            g_strndup(text + ROW_START, (size_t)(end - text - ROW_START - 1)));
+        /* Another task's file may hold an earlier failure of a point that has since run. */
+        g_autofree char *id = g_strndup(text + strlen(PREFIX), ID_LENGTH);
+        bool ran =
+            strncmp(text + ROW_START, ROW_THAT_RAN, strlen(ROW_THAT_RAN)) == 0 && end[-1] == '}';
+        g_autoptr(json_t) earlier = ran ? NULL : journal_find_text(j, id);
+        if (!json_object_get(earlier, "report"))
+            g_hash_table_insert(j->rows, g_steal_pointer(&id),
+                                g_strndup(text + ROW_START, (size_t)(end - text - ROW_START - 1)));
     }
 }
 
-bool journal_reload(journal *j, error *err)
+static bool read_all(journal *j, error *err)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(GDir) files = g_dir_open(j->folder, 0, &failure);
@@ -132,17 +149,31 @@ journal *journal_open(const char *folder, uint32_t task, error *err)
     g_autoptr(journal) j = g_new(journal, 1);
     *j = (journal){.folder = g_build_filename(folder, "rows", NULL),
                    .file = -1,
+                   .lock = -1,
                    .rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     j->path = g_strdup_printf("%s/task%u.jsonl", j->folder, task);
-    if (!folder_create(j->folder, err) || !open_own_file(j, err) || !journal_reload(j, err))
+    if (!folder_create(j->folder, err) || !open_own_file(j, err) || !read_all(j, err))
         return NULL;
     return g_steal_pointer(&j);
+}
+
+bool journal_gather(journal *j, error *err)
+{
+    /* Other nodes see the rows only once they have left this one's cache. */
+    fdatasync(j->file);
+    g_autofree char *path = g_build_filename(j->folder, "lock", NULL);
+    j->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    /* Where there are no locks, two tasks may at worst both write the same results. */
+    flock(j->lock, LOCK_EX);
+    return read_all(j, err);
 }
 
 void journal_free(journal *j)
 {
     if (j->file >= 0)
         close(j->file);
+    if (j->lock >= 0)
+        close(j->lock);
     g_hash_table_unref(j->rows);
     g_free(j->folder);
     g_free(j->path);
@@ -160,6 +191,5 @@ bool journal_save(journal *j, const point_id *id, const json_t *row, error *err)
 
 json_t *journal_find(const journal *j, const point_id *id)
 {
-    const char *text = g_hash_table_lookup(j->rows, id->hex);
-    return text ? json_loads(text, 0, NULL) : NULL;
+    return journal_find_text(j, id->hex);
 }

@@ -1,7 +1,8 @@
 /* The finished rows of a sweep folder, saved one by one so that a sweep can resume.
  *
  * A row is filed under a digest of all that decides it: the resolved settings, the options, and
- * the bytes of the simulator and the plugin. So rows of a changed configuration never match. */
+ * the bytes of the simulator, the plugin and its input files. So rows of a changed configuration
+ * never match. */
 #ifndef STUDY_JOURNAL_H
 #define STUDY_JOURNAL_H
 
@@ -20,8 +21,8 @@ journal *journal_open(const char *folder, uint32_t task, error *err);
 void journal_free(journal *j);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(journal, journal_free)
 
-/* Reads again, for what other tasks have saved since. */
-bool journal_reload(journal *j, error *err);
+/* Reads what other tasks have saved since. Until it is freed, others that gather wait. */
+bool journal_gather(journal *j, error *err);
 
 /* A row has `exit`, `status`, and then the report or the `message` of its error. */
 json_t *row_of_outcome(const point *p, const outcome *out);

@@ -11,9 +11,14 @@ char **plugin_builtin_names(void)
     return shipped_names("workloads", SUFFIX);
 }
 
+bool plugin_is_path(const char *kind)
+{
+    return strchr(kind, '/') || g_str_has_suffix(kind, SUFFIX);
+}
+
 static char *locate(const setting *kind, error *err)
 {
-    if (strchr(kind->value, '/') || g_str_has_suffix(kind->value, SUFFIX)) {
+    if (plugin_is_path(kind->value)) {
         g_autofree char *path = setting_path(kind);
         return g_canonicalize_filename(path, NULL);
     }

@@ -13,6 +13,8 @@ typedef struct plugin {
 const plugin *plugin_load(const setting *kind, error *err);
 const plugin *plugin_load_builtin(const char *name, error *err);
 
+bool plugin_is_path(const char *kind);
+
 /* Free with g_strfreev. */
 char **plugin_builtin_names(void);
 

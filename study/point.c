@@ -1,6 +1,7 @@
 #include "study/point.h"
 
 #include "base/params.h"
+#include "study/watcher.h"
 
 #include <math.h>
 
@@ -20,6 +21,18 @@ static bool check_sections(const point *p, error *err)
     return true;
 }
 
+static void make_paths_absolute(const point *p)
+{
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
+        const setting *entry = settings_find(p->config, "workload", param->name);
+        if (param->type != SW_PARAM_PATH || !entry || !*entry->value)
+            continue;
+        g_autofree char *path = setting_path(entry);
+        g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+        settings_set(p->config, "workload", param->name, absolute, entry->where);
+    }
+}
+
 point *point_new(const settings *config, error *err)
 {
     g_autoptr(point) p = g_new0(point, 1);
@@ -35,6 +48,7 @@ point *point_new(const settings *config, error *err)
     if (!p->plugin || !check_sections(p, err) || !machine_resolve(p->config, &p->machine, err))
         return NULL;
     const sw_workload *workload = p->plugin->workload;
+    make_paths_absolute(p);
     p->state = g_malloc0(MAX(workload->state_bytes, 1));
     if (!settings_apply(p->config, "workload", "kind", workload->params, workload->name, p->state,
                         err))
@@ -57,6 +71,8 @@ size_t outcome_bytes(const point *p)
 /* Places an error at the line of the key that it blames, or else at the file. */
 static void locate(const point *p, error *err)
 {
+    if (err->place[0] || err->status == STATUS_SYSTEM)
+        return;
     g_auto(GStrv) name = g_strsplit(err->key, ".", 2);
     const setting *blamed = name[0] && name[1] ? settings_find(p->config, name[0], name[1]) : NULL;
     error_locate(err, blamed ? blamed->where : p->config->source);
@@ -73,15 +89,26 @@ static bool time_baseline(const sw_plan *plan, run_mode mode, bool exact, double
                           mode == RUN_ON_HOST ? "the host" : "one core");
 }
 
-static bool simulate_all(const point *p, run_options options, outcome *out)
+static bool simulate_all(const point *p, const void *prepared, run_options options, outcome *out)
 {
     const sw_workload *workload = p->plugin->workload;
     g_autoptr(sw_plan) plan =
         plan_new(&p->machine, workload, out->planned, options.verify, &out->err);
-    if (plan && options.host_only)
+    plan->config = p->config;
+    plan->prepared = prepared;
+    plan->proposals = &out->proposals;
+    if (!plan_workload(plan))
+        return false;
+    if (options.propose && workload->propose)
+        workload->propose(plan, out->planned);
+    if (options.propose)
+        return true;
+    if (options.host_only)
         return !workload->run_serial ||
                time_baseline(plan, RUN_ON_HOST, options.exact, &out->host_time, &out->err);
-    if (!plan || !simulate(plan, RUN_PARALLEL, options.exact, &out->totals, &out->err))
+    if (!(options.watch
+              ? simulate_watched(plan, options.watch, options.exact, &out->totals, &out->err)
+              : simulate(plan, RUN_PARALLEL, options.exact, &out->totals, &out->err)))
         return false;
     out->declared = plan->declared;
     out->verified = options.verify;
@@ -97,16 +124,10 @@ static bool simulate_all(const point *p, run_options options, outcome *out)
             time_baseline(plan, RUN_ON_HOST, options.exact, &out->host_time, &out->err));
 }
 
-void point_simulate(const point *p, run_options options, outcome *out)
+void point_simulate(const point *p, const void *prepared, run_options options, outcome *out)
 {
     *out = (outcome){.host_time = NAN, .one_core_time = NAN};
     memcpy(out->planned, p->state, p->plugin->workload->state_bytes);
-    if (!simulate_all(p, options, out))
+    if (!simulate_all(p, prepared, options, out))
         locate(p, &out->err);
-}
-
-char *planned_setting(const point *p, const outcome *out, const sw_param *param)
-{
-    bool may_have_changed = param->type != SW_PARAM_TEXT;
-    return param_format(param, may_have_changed ? (const void *)out->planned : p->state);
 }

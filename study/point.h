@@ -14,7 +14,9 @@ typedef struct point {
 
 typedef struct run_options {
     bool verify, exact, baselines;
-    bool host_only; /* time nothing but the serial code */
+    bool host_only;                    /* time nothing but the serial code */
+    bool propose;                      /* time nothing, and only collect the workload's proposals */
+    const struct watch_options *watch; /* or NULL */
 } run_options;
 
 /* Plain data, to cross from the simulating process to its parent. */
@@ -24,6 +26,7 @@ typedef struct outcome {
     run_totals totals;
     double host_time, one_core_time; /* NaN if not simulated */
     bool verified;
+    proposals proposals;
     /* The workload's state after planning. Only its numbers and sizes mean anything. */
     max_align_t planned[];
 } outcome;
@@ -36,9 +39,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(point, point_free)
 size_t outcome_bytes(const point *p);
 
 /* Simulates in this process. See study/pool.h for why callers seldom do that themselves. */
-void point_simulate(const point *p, run_options options, outcome *out);
-
-/* A workload setting as the plan left it, and as a user would type it. Free with g_free. */
-char *planned_setting(const point *p, const outcome *out, const sw_param *param);
+void point_simulate(const point *p, const void *prepared, run_options options, outcome *out);
 
 #endif

@@ -1,5 +1,7 @@
 #include "study/pool.h"
 
+#include "study/inputs.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -47,7 +49,8 @@ int pool_interruption(void)
     return interruption;
 }
 
-static _Noreturn void be_child(const point *p, run_options options, outcome *shared, pid_t parent)
+static _Noreturn void be_child(const point *p, const void *prepared, run_options options,
+                               outcome *shared, pid_t parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
@@ -56,7 +59,7 @@ static _Noreturn void be_child(const point *p, run_options options, outcome *sha
     signal(SIGTERM, SIG_DFL);
     /* A plugin's printf must not end up in the results. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    point_simulate(p, options, shared);
+    point_simulate(p, prepared, options, shared);
     fflush(NULL);
     _exit(CHILD_FINISHED);
 }
@@ -68,11 +71,14 @@ static job start_job(const point *p, run_options options)
         mmap(NULL, outcome_bytes(p), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (started.shared == MAP_FAILED)
         g_error("out of memory");
+    const void *prepared = NULL;
+    if (!inputs_prepare(p, &prepared, &started.shared->err))
+        return started;
     fflush(NULL);
     pid_t parent = getpid();
     pid_t child = fork();
     if (child == 0)
-        be_child(p, options, started.shared, parent);
+        be_child(p, prepared, options, started.shared, parent);
     if (child < 0)
         fail(&started.shared->err, STATUS_SYSTEM, "cannot start a process: %s", g_strerror(errno));
     started.child = MAX(child, 0);

@@ -2,6 +2,7 @@
 
 #include "base/params.h"
 #include "base/units.h"
+#include "study/pool.h"
 #include "study/validation.h"
 
 #include <math.h>
@@ -93,6 +94,9 @@ json_t *report_fields(const point *p, const outcome *out)
     json_object_set_new(report, "breakdown", breakdown);
     add_count(report, "operations", (double)t->operations);
     json_object_set_new(report, "verified", out->verified ? json_true() : json_null());
+    add_real(report, "estimate_s", out->declared.estimate);
+    add_count(report, "line_bytes", t->line_bytes);
+    add_count(report, "needed_bytes", out->declared.needed_bytes);
     add_real(report, "memory_utilization", t->memory_busy / t->time);
     add_count(report, "main_memory_bytes", (double)t->main_memory_peak);
     add_real(report, "peak_gflops", machine_peak_flops(m, out->declared.precision) / 1e9);
@@ -101,13 +105,19 @@ json_t *report_fields(const point *p, const outcome *out)
 }
 
 /* Counts are numbers. Everything else is text that a .cfg file would accept. */
-static void add_setting(json_t *section, const sw_param *param, const void *record, char *text)
+static void add_setting(json_t *section, const sw_param *param, const void *record)
 {
-    if (param->type == SW_PARAM_COUNT)
+    g_autofree char *text = param_format(param, record);
+    if (param->type == SW_PARAM_FAMILY) {
+        const sw_family *family = (const sw_family *)((const char *)record + param->offset);
+        for (uint32_t i = 0; i < family->count; i++)
+            json_object_set_new(section, family->members[i].key,
+                                json_text(family->members[i].value));
+    } else if (param->type == SW_PARAM_COUNT) {
         add_count(section, param->name, param_number(param, record));
-    else
+    } else {
         json_object_set_new(section, param->name, json_text(text));
-    g_free(text);
+    }
 }
 
 static json_t *config_of(const point *p, const outcome *out)
@@ -117,10 +127,11 @@ static json_t *config_of(const point *p, const outcome *out)
     json_t *hardware =
         json_pack("{so}", "model", json_text(model ? model->value : p->machine.name));
     for (const sw_param *param = machine_params; param->name; param++)
-        add_setting(hardware, param, &p->machine, param_format(param, &p->machine));
+        add_setting(hardware, param, &p->machine);
     json_t *workload = json_pack("{so}", "kind", json_text(kind->value));
     for (const sw_param *param = p->plugin->workload->params; param && param->name; param++)
-        add_setting(workload, param, out->planned, planned_setting(p, out, param));
+        add_setting(workload, param,
+                    param->type < SW_PARAM_TEXT ? (const void *)out->planned : p->state);
     return json_pack("{soso}", "machine", hardware, "workload", workload);
 }
 
@@ -137,4 +148,11 @@ json_t *report_new(const point *p, const outcome *out)
         add_count(facts, out->declared.facts[i].name, out->declared.facts[i].value);
     json_object_set_new(report, "workload", facts);
     return report;
+}
+
+json_t *simulate_report(const point *p, run_options options, error *err)
+{
+    g_autofree outcome *out = simulate_apart(p, options);
+    *err = out->err;
+    return err->status == STATUS_OK ? report_new(p, out) : NULL;
 }

@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 json_t *report_fields(const point *p, const outcome *out);
 json_t *report_new(const point *p, const outcome *out);
 
+/* Simulates in a child process and waits for it. NULL if the point does not run. */
+json_t *simulate_report(const point *p, run_options options, error *err);
+
 /* NaN for null. */
 double report_number(const json_t *object, const char *field);
 

@@ -11,7 +11,7 @@ typedef struct sweep {
     const sweep_options *options;
     point_id *ids; /* empty for a point whose settings contradict each other */
     journal *journal;
-    size_t done, total;
+    size_t done, total, simulated;
     error *err;
 } sweep;
 
@@ -57,6 +57,7 @@ static bool run_points(sweep *s)
     for (size_t i = s->options->task; i < s->grid->points; i += s->options->tasks, s->total++)
         if (needs_running(s, i))
             g_array_append_val(pending, i);
+    s->simulated = pending->len;
     s->done = s->total - pending->len;
     s->options->progress(s->done, s->total);
     g_autoptr(pool) workers = pool_new(s->options->jobs, s->options->run, save_row, s);
@@ -126,8 +127,8 @@ static bool collect_rows(const sweep *s, sweep_summary *summary)
         summary->missing += !row;
     }
     g_autofree char *path = g_build_filename(s->options->folder, "results.csv", NULL);
-    bool others_will_write = summary->missing > 0 && s->options->tasks > 1;
-    return others_will_write || results_write(csv, path, s->err);
+    summary->left_to_others = summary->missing > 0 && s->options->tasks > 1;
+    return summary->left_to_others || results_write(csv, path, s->err);
 }
 
 bool sweep_run(const axes *grid, const sweep_options *options, sweep_summary *summary, error *err)
@@ -136,15 +137,19 @@ bool sweep_run(const axes *grid, const sweep_options *options, sweep_summary *su
     sweep s = {.grid = grid, .options = options, .ids = ids, .err = err};
     if (!identify_points(&s))
         return false;
-    g_autoptr(journal) rows = journal_open(options->folder, options->task, err);
-    s.journal = rows;
+    s.journal = summary->journal = journal_open(options->folder, options->task, err);
     pool_catch_interrupts();
-    return rows && run_points(&s) && (options->tasks == 1 || journal_reload(rows, err)) &&
-           collect_rows(&s, summary);
+    if (!s.journal || !run_points(&s))
+        return false;
+    /* The last task to finish reports. If there was nothing to do, the first one does. */
+    summary->left_to_others = options->task > 0 && s.simulated == 0;
+    return summary->left_to_others ||
+           ((options->tasks == 1 || journal_gather(s.journal, err)) && collect_rows(&s, summary));
 }
 
 void sweep_summary_clear(sweep_summary *summary)
 {
+    g_clear_pointer(&summary->journal, journal_free);
     json_decref(summary->best);
     json_decref(summary->first_problem);
 }

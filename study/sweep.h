@@ -3,7 +3,7 @@
 #define STUDY_SWEEP_H
 
 #include "study/axes.h"
-#include "study/report.h"
+#include "study/journal.h"
 
 typedef struct sweep_options {
     const char *folder;
@@ -15,6 +15,8 @@ typedef struct sweep_options {
 } sweep_options;
 
 typedef struct sweep_summary {
+    journal *journal; /* held, so that only one task at a time reports */
+    bool left_to_others;
     size_t ok, skipped, failed;
     size_t missing; /* after an interruption, or while other tasks are still at work */
     json_t *best;   /* the fastest report, by GFLOP/s where there are flops */

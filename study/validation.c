@@ -41,9 +41,9 @@ validation validation_of(const point *p)
                    "unvalidated: %s has no measured runs of this workload", p->machine.name);
     } else {
         v.mean_error = percent / 100;
-        g_snprintf(v.statement, sizeof v.statement, "mean error %s of %s on one group%s",
-                   result->value, kind,
-                   p->machine.groups > 1 ? "; several groups are unvalidated" : "");
+        g_snprintf(v.statement, sizeof v.statement,
+                   "mean error %s of %s on one group%s; docs/accuracy.md says what they cover",
+                   result->value, kind, p->machine.groups > 1 ? " (several are unvalidated)" : "");
     }
     return v;
 }

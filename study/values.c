@@ -31,8 +31,7 @@ static bool read_bound(const GMatchInfo *match, int number, const char *shared, 
     g_autofree char *unit = g_match_info_fetch(match, number + 1);
     g_autofree char *text =
         g_strconcat(digits && *digits ? digits : "1", " ", unit && *unit ? unit : shared, NULL);
-    error ignored;
-    return quantity_parse(type, text, value, &ignored);
+    return sw_parse_number(type, text, value);
 }
 
 enum {

@@ -3,6 +3,7 @@ find_program(TESH tesh REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_plugin(faulty ${CMAKE_CURRENT_BINARY_DIR} plugins/faulty.c)
+add_plugin(axpy ${CMAKE_CURRENT_BINARY_DIR} ../examples/plugin/axpy.c)
 
 add_executable(plain_simgrid bench/plain_simgrid.c)
 target_link_libraries(plain_simgrid PRIVATE PkgConfig::SIMGRID m)

@@ -46,7 +46,9 @@ static double best_time(trial *t)
 /* The time includes the launch, as swsim's does. */
 static void measure(const char *op, int cores, int bytes, int block, int gap, int offset)
 {
+    /* In pairs, so that each role gets both offsets. */
     static int rows;
+    int is_judged = rows++ / 2 % 2 == 0;
     long rounds = ARRAY_BYTES / cores / ((long)bytes / block * (block + gap));
     trial t = {strcmp(op, "put") != 0 ? arrays[0] + offset : NULL,
                strcmp(op, "get") != 0 ? arrays[1] + offset : NULL,
@@ -56,7 +58,7 @@ static void measure(const char *op, int cores, int bytes, int block, int gap, in
                block,
                gap};
     printf("%s,%d,dma,%s,%d,%d,%d,%d,split,%d,%.6f,%s,microbenchmark\n", model, cores, op, bytes,
-           block, gap, offset, t.rounds, best_time(&t), rows++ % 2 ? "calibrate" : "judge");
+           block, gap, offset, t.rounds, best_time(&t), is_judged ? "judge" : "calibrate");
 }
 
 static void measure_all(const char *op)

@@ -2,6 +2,7 @@
 #ifndef SWSIM_PARAMS_H
 #define SWSIM_PARAMS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,10 +20,13 @@ typedef enum sw_param_type {
     SW_PARAM_CHOICE,    /* one of `choices`            an enum, numbered from 0 */
     SW_PARAM_EXTENTS,   /* 4x8x64                      sw_extents */
     SW_PARAM_TEXT,      /* anything                    const char * */
+    SW_PARAM_PATH,      /* relative to its .cfg file   const char *, made absolute */
+    SW_PARAM_FAMILY,    /* NAME.anything = text        sw_family; never required */
 } sw_param_type;
 
 enum {
-    SW_MAX_RANK = 8
+    SW_MAX_RANK = 8,
+    SW_MAX_FAMILY = 32
 };
 
 /* Sizes of at least 1, outermost axis first. Their product is below 2^53. */
@@ -30,6 +34,14 @@ typedef struct sw_extents {
     uint32_t rank;
     uint64_t size[SW_MAX_RANK];
 } sw_extents;
+
+/* The keys that start with the row's name and a dot, in the order written. */
+typedef struct sw_family {
+    uint32_t count;
+    struct {
+        const char *key, *value;
+    } members[SW_MAX_FAMILY];
+} sw_family;
 
 /* A table ends with a row of zeros. */
 typedef struct sw_param {
@@ -42,7 +54,13 @@ typedef struct sw_param {
     const char *help;
     double min, max;     /* in the field's unit; a max of 0 means 2^53 */
     const char *choices; /* "host|cores" */
+    /* Makes the key tunable: values for `tune` and `explain` to try, written as in [sweep]. It is
+     * "" for a key that only the workload's `propose` gives values for. */
+    const char *tune;
 } sw_param;
+
+/* Reads a value of one of the numeric types, in its field's unit. */
+bool sw_parse_number(sw_param_type type, const char *text, double *value);
 
 /* Text for messages, returned by value so that it can stand in an argument list:
  * printf("%s", sw_format_bytes(n).text). */

@@ -4,8 +4,10 @@
 
 #include "swsim/core.h"
 #include "swsim/element.h"
+#include "swsim/estimate.h"
 #include "swsim/loop.h"
 #include "swsim/params.h"
+#include "swsim/reader.h"
 #include "swsim/tiling.h"
 #include "swsim/workload.h"
 

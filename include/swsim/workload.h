@@ -30,6 +30,12 @@ typedef struct sw_machine {
     bool register_mesh;
 } sw_machine;
 
+/* A step of the ladder that `swsim explain` draws, on top of the steps before it. */
+typedef struct sw_rung {
+    const char *label;
+    const char *settings; /* "simd=yes; unroll=4" */
+} sw_rung;
+
 /* A plugin defines `const sw_workload swsim_workload`. */
 typedef struct sw_workload {
     uint32_t interface_version; /* SW_INTERFACE_VERSION */
@@ -38,18 +44,32 @@ typedef struct sw_workload {
     /* `state` below is a zeroed block of state_bytes, into which `params` has been read. */
     const sw_param *params;
     size_t state_bytes;
+    /* Optional: reads the files that the SW_PARAM_PATH keys name, and may use no other setting. It
+     * runs once for all the points of a sweep that share them. sw_prepared gives its result. */
+    const void *(*prepare)(sw_plan *plan, const void *state);
     /* Checks the settings, fills in those left to "auto" and compiles the loops. */
     bool (*plan)(sw_plan *plan, void *state);
     /* The program of each group's host core. */
     void (*run)(sw_core *host, const void *state);
     /* Optional: the plain serial code for the whole problem, the baseline of speedup_vs_host. */
     void (*run_serial)(sw_core *host, const void *state);
+    /* Optional, for `swsim tune`: after `plan`, offers promising settings with sw_propose. */
+    void (*propose)(sw_plan *plan, const void *state);
+    const sw_rung *ladder; /* optional; ends with a row of zeros */
 } sw_workload;
 
 extern __attribute__((visibility("default"))) const sw_workload swsim_workload;
 
 const sw_machine *sw_plan_machine(const sw_plan *plan);
 bool sw_plan_verifying(const sw_plan *plan);
+const void *sw_prepared(const sw_plan *plan);
+
+/* Whether the user gave the key a value other than "auto". */
+bool sw_is_set(const sw_plan *plan, const char *key);
+
+/* Offers settings such as "tile=4x8; buffers=2", with their estimated cycles. The best few are
+ * simulated. They must repeat or leave out the keys that are set. */
+void sw_propose(sw_plan *plan, double cycles, const char *format, ...) SW_PRINTF(3);
 
 /* Refuses the settings and returns false. The message appears at the file and line of `key`
  * ("tile", or "machine.groups"): a first line with the cause, then lines with the remedy. */
@@ -64,6 +84,7 @@ void *sw_plan_alloc(sw_plan *plan, size_t bytes);
 /* For the report: the run in one line, its useful work, and a number under `workload`. */
 void sw_describe(sw_plan *plan, const char *format, ...) SW_PRINTF(2);
 void sw_useful_flops(sw_plan *plan, double flops, sw_precision precision);
+void sw_needed_bytes(sw_plan *plan, double bytes); /* the traffic if nothing were fetched twice */
 void sw_fact(sw_plan *plan, const char *name, double value);
 
 #endif

@@ -41,11 +41,7 @@ machine machine_from(const char *text)
 json_t *try_report(const settings *config, run_options options, error *err)
 {
     g_autoptr(point) p = point_new(config, err);
-    if (!p)
-        return NULL;
-    g_autofree outcome *out = simulate_apart(p, options);
-    *err = out->err;
-    return err->status == STATUS_OK ? report_new(p, out) : NULL;
+    return p ? simulate_report(p, options, err) : NULL;
 }
 
 json_t *report_of(const settings *config, run_options options)

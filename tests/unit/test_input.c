@@ -169,7 +169,7 @@ END_TEST
 
 static const char *const tables[] = {
     "name,role,value\n\"a,b\",judge,1.5\n",
-    "\xEF\xBB\xBFMy runs;;\r\n;;\r\nName;Role;Value\r\n;;\r\na,b;judge;1.5\r\n;;\r\n",
+    "\xEF\xBB\xBFMy runs;;\r\n;;\r\nName;Role;Value\r\n;;\r\na,b;judge;1,5\r\n;;\r\n",
     "# role, name\nname\trole\tvalue\n# skipped\na,b\tjudge\t1.5",
     "\"name\", \"role\", \"value\",\n \"a,b\" , judge , 1.5 ,\n\n",
 };

@@ -282,7 +282,9 @@ static bool plan_teams(sw_plan *plan, stream *s)
     if (m->cores % s->team != 0)
         return sw_refuse(plan, "mode", "%u cores are not whole rows\nuse a multiple of %u",
                          m->cores, m->columns);
-    return s->mode == PE || check_multiple(plan, "bytes", s->bytes, s->block);
+    return s->mode == PE || s->bytes % s->block == 0 ||
+           sw_refuse(plan, "bytes",
+                     "a shared request is whole blocks\nmake `bytes` a multiple of `block`");
 }
 
 static bool plan_stream(sw_plan *plan, void *state)

@@ -14,7 +14,8 @@ static void store(sw_precision precision, unsigned char *data, uint64_t index, d
     sw_store_elements(precision, data + index * sw_element_bytes(precision), &value, 1);
 }
 
-/* -1, 0 or 1, so that sums are exact in any order and in every precision. */
+/* -1, 0 or 1, so that sums are exact in any order. In f16 they must stay within 2048, which a
+ * random walk of MOST_VERIFIED_DEPTH steps does. */
 static double input_value(const gemm *g, int matrix, uint64_t row, uint64_t column)
 {
     uint64_t width = g->shape.size[matrix == A ? K : N];

@@ -10,16 +10,22 @@
 
 static const sw_param params[] = {
     {KEY(shape, EXTENTS), NULL, .help = "MxNxK: A is M by K, and B is K by N"},
-    {KEY(tile, EXTENTS), "auto", .help = "MxNxK for the whole array of cores"},
+    {KEY(tile, EXTENTS), "auto", .help = "MxNxK for the whole array of cores", .tune = ""},
     {KEY(precision, CHOICE), "f64", .help = "element type", .choices = SW_PRECISION_CHOICES},
     {KEY(transpose, CHOICE), "none", .help = "the input that is stored transposed",
      .choices = "none|a|b"},
     {KEY(buffers, COUNT), "2", .help = "of A and of B; 2 is double buffering", .min = 1,
-     .max = SW_MAX_BUFFERS},
+     .max = SW_MAX_BUFFERS, .tune = "1, 2"},
     {0},
 };
 
-static uint64_t largest_part(const gemm *g, uint64_t size, uint64_t parts)
+static const sw_rung ladder[] = {
+    {"tiles on the CPEs", "buffers=1"},
+    {"+ double buffering", "buffers=2"},
+    {0},
+};
+
+uint64_t largest_part(const gemm *g, uint64_t size, uint64_t parts)
 {
     return sw_divide_up(size / g->quantum, parts) * g->quantum;
 }
@@ -87,7 +93,7 @@ static void plan_loops(sw_plan *plan, gemm *g)
     g->host_loop = sw_compile(body, SW_HOST);
 }
 
-static uint64_t ldm_needed(const gemm *g, const uint64_t tile[DIMENSIONS])
+uint64_t ldm_needed(const gemm *g, const uint64_t tile[DIMENSIONS])
 {
     uint64_t copies = g->buffers + (g->machine->register_mesh ? 0 : 2);
     uint64_t total = 0;
@@ -105,28 +111,6 @@ static double step_count(const gemm *g, const uint64_t tile[DIMENSIONS])
                                              : g->shape.size[d],
                                       tile[d]);
     return steps;
-}
-
-/* Of the tiles that fit, the one with the fewest steps, and then the least traffic. */
-static void choose_tile(gemm *g)
-{
-    const uint64_t *shape = g->shape.size;
-    uint64_t limit[DIMENSIONS] = {largest_part(g, shape[M], g->machine->groups), shape[N],
-                                  shape[K]};
-    g->tile = (sw_extents){DIMENSIONS, {g->quantum, g->quantum, g->quantum}};
-    double least = INFINITY;
-    for (uint64_t m = g->quantum; m < 2 * limit[M]; m *= 2)
-        for (uint64_t n = g->quantum; n < 2 * limit[N]; n *= 2)
-            for (uint64_t k = g->quantum; k < 2 * limit[K]; k *= 2) {
-                sw_extents tile = {DIMENSIONS, {m, n, k}};
-                for (int d = 0; d < DIMENSIONS; d++)
-                    tile.size[d] = tile.size[d] < limit[d] ? tile.size[d] : limit[d];
-                double cost = step_count(g, tile.size) * (1 + 1.0 / (double)m + 1.0 / (double)n);
-                if (ldm_needed(g, tile.size) <= g->machine->ldm_bytes && cost < least) {
-                    least = cost;
-                    g->tile = tile;
-                }
-            }
 }
 
 static bool check_sizes(sw_plan *plan, const gemm *g, const char *key, const sw_extents *sizes)
@@ -157,7 +141,7 @@ static bool plan_array(sw_plan *plan, gemm *g)
 static bool plan_tile(sw_plan *plan, gemm *g)
 {
     if (g->tile.rank == 0)
-        choose_tile(g);
+        choose_tile(plan, g);
     if (!check_sizes(plan, g, "tile", &g->tile))
         return false;
     uint64_t *tile = g->tile.size;
@@ -196,12 +180,18 @@ static bool plan_gemm(sw_plan *plan, void *state)
         return false;
     double products = (double)(g->shape.size[M] * g->shape.size[N] * g->shape.size[K]);
     sw_useful_flops(plan, 2 * products, g->working);
+    const uint64_t *shape = g->shape.size;
+    sw_needed_bytes(plan, (double)sw_element_bytes(g->precision) *
+                              (double)(shape[M] * (shape[K] + shape[N]) + shape[K] * shape[N]));
+    sw_estimate(plan, model_cycles(plan, g, g->tile.size));
     sw_describe(plan, "matrix product, shape %s", sw_format_extents(&g->shape).text);
-    return !sw_plan_verifying(plan) || products <= MOST_VERIFIED_PRODUCTS ||
-           sw_refuse(plan, "shape",
-                     "shape %s is too large for --verify, whose limit is 2048x2048x2048\n"
-                     "verify the same settings on a smaller shape",
-                     sw_format_extents(&g->shape).text);
+    return !sw_plan_verifying(plan) ||
+           (products <= MOST_VERIFIED_PRODUCTS && shape[K] <= MOST_VERIFIED_DEPTH) ||
+           sw_refuse(
+               plan, "shape",
+               "shape %s is too large for --verify, which takes 2^33 products and a K of 65536\n"
+               "verify the same settings on a smaller shape",
+               sw_format_extents(&g->shape).text);
 }
 
 const sw_workload swsim_workload = {
@@ -213,4 +203,6 @@ const sw_workload swsim_workload = {
     .plan = plan_gemm,
     .run = run_gemm,
     .run_serial = run_serial_gemm,
+    .propose = propose_tiles,
+    .ladder = ladder,
 };

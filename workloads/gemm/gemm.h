@@ -27,6 +27,10 @@ enum {
     BLOCK_VECTORS = 4
 };
 
+enum {
+    MOST_VERIFIED_DEPTH = 1 << 16
+};
+
 typedef enum transposed {
     NEITHER,
     A_TRANSPOSED,
@@ -85,8 +89,15 @@ static inline uint64_t index_in(const piece *p, uint64_t row, uint64_t column)
 }
 
 /* gemm.c */
+uint64_t largest_part(const gemm *g, uint64_t size, uint64_t parts);
+uint64_t ldm_needed(const gemm *g, const uint64_t tile[DIMENSIONS]);
 uint64_t piece_bytes(const gemm *g, const uint64_t tile[DIMENSIONS], int matrix); /* the largest */
 double product_cycles(const gemm *g, uint64_t rows, uint64_t columns, uint64_t depth);
+
+/* model.c: the analytic model, and the tiles that it favours */
+double model_cycles(const sw_plan *plan, const gemm *g, const uint64_t tile[DIMENSIONS]);
+void choose_tile(sw_plan *plan, gemm *g);
+void propose_tiles(sw_plan *plan, const void *state);
 
 /* kernel.c */
 void run_gemm(sw_core *host, const void *state);

@@ -144,7 +144,8 @@ static void compute_step(void *context, uint32_t slot)
     const step *s = &w->steps[slot];
     piece result = piece_at(w, s, C, w->row, w->column);
     if (s->along[K].start == 0) {
-        sw_compute(w->core, g->clearing, piece_elements(&result));
+        sw_compute(w->core, g->clearing,
+                   sw_divide_up(piece_elements(&result), g->machine->lanes[g->working]));
         if (sw_verifying(w->core))
             memset(w->result.data, 0, w->result.bytes);
     }

@@ -39,7 +39,7 @@ static const sw_param params[] = {
     {KEY(bytes, BYTES), "1 KiB", .help = "size of a message", .min = 1, .max = 0x1p24},
     {KEY(window, COUNT), "1",
      .help = "rounds that a stream sends before it waits for their replies", .min = 1,
-     .max = MOST_WINDOW},
+     .max = MOST_WINDOW, .tune = "1..64*2"},
     {KEY(rounds, COUNT), "256", .help = "messages, or round trips, of each flow", .min = 1,
      .max = 1e7},
     {0},

@@ -1,5 +1,5 @@
 /* Settles the tile, the time tile and the buffers, and checks them against the scratchpad. */
-#include "stencil.h"
+#include "model.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -102,7 +102,7 @@ static bool refuse_overflow(sw_plan *plan, const stencil *s, const blocking *b)
     blocking smaller = *b;
     if (shrink_to_fit(s, &smaller)) {
         sw_extents tile = extents_of(s, smaller.tile);
-        snprintf(remedy, sizeof remedy, "%.60s fits; `tile = auto` picks a good one",
+        snprintf(remedy, sizeof remedy, "%.60s fits; `swsim tune --free tile` finds the best",
                  sw_format_extents(&tile).text);
     }
     sw_extents tile = extents_of(s, b->tile);
@@ -143,13 +143,14 @@ bool plan_blocking(sw_plan *plan, stencil *s)
                     .steps = sw_max(1, sw_min((int64_t)s->time_tile, (int64_t)s->steps)),
                     .buffers = s->buffers ? (uint32_t)s->buffers : 2,
                     .stream = s->stream};
+    s->model = model_new(plan, s);
     if (b->steps > deepest_time_tile(s))
         return sw_refuse(plan, "time_tile",
                          "time_tile %" PRId64 " needs a halo deeper than a neighbour's share\n"
                          "use at most %" PRId64 ", or fewer groups",
                          b->steps, deepest_time_tile(s));
     if (s->tile.rank == 0)
-        choose_tile(s, b);
+        choose_blocking(plan, s, b);
     else if (!read_tile(plan, s, b))
         return false;
     if (!fits_ldm(s, b))
@@ -157,5 +158,6 @@ bool plan_blocking(sw_plan *plan, stencil *s)
     s->tile = extents_of(s, b->tile);
     s->time_tile = (uint64_t)b->steps;
     s->buffers = b->buffers;
+    sw_estimate(plan, model_cycles(s->model, b));
     return true;
 }

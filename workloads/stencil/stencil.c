@@ -1,5 +1,6 @@
 /* The stencil workload's keys and its plan. */
 #include "arithmetic.h"
+#include "model.h"
 
 #include <inttypes.h>
 
@@ -10,23 +11,37 @@ static const sw_param params[] = {
      .help = "2d5p, 2d9p, 3d7p, 3d27p, starR or boxR of radius R, or offsets such as "
              "(0,0) (0,1) (-1,0)"},
     {KEY(grid, EXTENTS), NULL, .help = "points updated, in 1 to 3 axes; the last is contiguous"},
-    {KEY(tile, EXTENTS), "auto", .help = "points that a core updates at a time"},
+    {KEY(tile, EXTENTS), "auto", .help = "points that a core updates at a time", .tune = ""},
     {KEY(steps, COUNT), "1", .help = "time steps", .min = 1},
     {KEY(time_tile, COUNT), "auto",
      .help = "steps done on a tile before it is written back; auto is 1 if `tile` is set", .min = 1,
-     .max = MOST_TIME_TILE},
+     .max = MOST_TIME_TILE, .tune = "1, 2, 3, 4, 8"},
     {KEY(buffers, COUNT), "auto",
-     .help = "1 blocks on each transfer, 2 is double buffering; auto is 2 if that fits", .min = 1,
-     .max = SW_MAX_BUFFERS},
-    {KEY(simd, FLAG), "yes", .help = "use vector instructions along the last axis"},
+     .help = "1 blocks on each transfer, 2 is double buffering; with `tile` set, auto is 2 if that "
+             "fits",
+     .min = 1, .max = SW_MAX_BUFFERS, .tune = "1, 2"},
+    {KEY(simd, FLAG), "yes", .help = "use vector instructions along the last axis",
+     .tune = "no, yes"},
     {KEY(unroll, COUNT), "4", .help = "points, or vectors of points, in flight", .min = 1,
-     .max = MOST_UNROLL},
-    {KEY(align, FLAG), "yes", .help = "pad the arrays' rows to whole memory lines"},
-    {KEY(stream, FLAG), "no", .help = "keep planes in the LDM along the outermost axis"},
+     .max = MOST_UNROLL, .tune = "1, 2, 4, 6, 8"},
+    {KEY(align, FLAG), "yes", .help = "pad the arrays' rows to whole memory lines",
+     .tune = "no, yes"},
+    {KEY(stream, FLAG), "no", .help = "keep planes in the LDM along the outermost axis",
+     .tune = "no, yes"},
     {KEY(precision, CHOICE), "f64", .help = "element type", .choices = SW_PRECISION_CHOICES},
     {KEY(decomposition, EXTENTS), "auto", .help = "groups along each axis"},
     {KEY(halo_packing, CHOICE), "cores", .help = "who packs the halos that groups exchange",
-     .choices = "host|cores"},
+     .choices = "host|cores", .tune = "host, cores"},
+    {0},
+};
+
+static const sw_rung ladder[] = {
+    {"tiles on the CPEs", "align=no; simd=no; unroll=1; buffers=1; time_tile=1; stream=no"},
+    {"+ aligned rows", "align=yes"},
+    {"+ SIMD and unrolling", "simd=yes; unroll=4"},
+    {"+ double buffering", "buffers=2"},
+    {"+ temporal tiling", "time_tile=auto; buffers=auto"},
+    {"+ plane streaming", "stream=yes"},
     {0},
 };
 
@@ -71,6 +86,8 @@ static void describe(sw_plan *plan, const stencil *s)
 {
     double points = (double)sw_box_points(&s->interior);
     sw_useful_flops(plan, points * (double)s->steps * (2.0 * s->tap_count - 1), s->precision);
+    sw_needed_bytes(plan,
+                    2 * points * (double)(s->element_bytes * sw_divide_up(s->steps, s->time_tile)));
     sw_fact(plan, "taps", s->tap_count);
     sw_fact(plan, "points", points);
     sw_describe(plan, "%s stencil, grid %s, %" PRIu64 " step%s",
@@ -100,4 +117,6 @@ const sw_workload swsim_workload = {
     .plan = plan_stencil,
     .run = run_stencil,
     .run_serial = run_serial_stencil,
+    .propose = propose_blockings,
+    .ladder = ladder,
 };

@@ -54,6 +54,7 @@ typedef struct stencil {
     blocking blocking;
     double *row_cycles; /* to update a row in the scratchpad, by its length */
     sw_loop host_loop, copy_loop;
+    struct model *model;
     double *reference; /* the result over `whole`, when verifying */
 } stencil;
 
@@ -127,9 +128,6 @@ int64_t ring_planes(const stencil *s, const blocking *b, int64_t level);
 bool fits_ldm(const stencil *s, const blocking *b);
 bool plan_blocking(sw_plan *plan, stencil *s);
 sw_extents extents_of(const stencil *s, const int64_t size[SW_AXES]);
-
-/* auto_tile.c */
-bool choose_tile(const stencil *s, blocking *b);
 
 /* loops.c */
 void plan_loops(sw_plan *plan, stencil *s);

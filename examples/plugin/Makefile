@@ -1,0 +1,2 @@
+axpy.so: axpy.c
+	$(CC) -O2 -Wall $< -o $@ $$(pkg-config --cflags --libs swsim)

@@ -1,0 +1,70 @@
+#include "swsim/reader.h"
+
+#include "runtime/plan.h"
+
+#include <errno.h>
+#include <zlib.h>
+
+enum {
+    LONGEST_LINE = 1 << 16,
+    READ_BUFFER = 1 << 17
+};
+
+struct sw_reader {
+    error *err;
+    gzFile file;
+    origin where;
+    char line[LONGEST_LINE + 2];
+};
+
+static void reader_free(void *reader)
+{
+    gzclose(((sw_reader *)reader)->file);
+    g_free(reader);
+}
+
+sw_reader *sw_open(sw_plan *plan, const char *path)
+{
+    origin where = {g_intern_string(path), 0};
+    gzFile file = gzopen(path, "rbe");
+    if (!file) {
+        fail_at(plan->err, where, "cannot open: %s", g_strerror(errno));
+        return NULL;
+    }
+    gzbuffer(file, READ_BUFFER);
+    sw_reader *reader = g_new(sw_reader, 1);
+    *reader = (sw_reader){.err = plan->err, .file = file, .where = where};
+    plan_own(plan, reader, reader_free);
+    return reader;
+}
+
+char *sw_read_line(sw_reader *reader)
+{
+    char *line = gzgets(reader->file, reader->line, sizeof reader->line);
+    size_t length = line ? strlen(line) : 0;
+    reader->where.line += reader->where.line < INT_MAX && line;
+    if (length == 0 || line[length - 1] != '\n') {
+        int code = Z_OK;
+        const char *cause = gzerror(reader->file, &code);
+        if (code != Z_OK)
+            sw_refuse_line(reader, "the file is damaged or cut short\n%s", cause);
+        else if (line && !gzeof(reader->file))
+            sw_refuse_line(reader, "not a line of text of at most 64 KiB\nis this the right file?");
+        if (!line || reader->err->status != STATUS_OK)
+            return NULL;
+    }
+    while (length > 0 && strchr("\r\n", line[length - 1]))
+        line[--length] = '\0';
+    return line + (reader->where.line == 1 && g_str_has_prefix(line, "\xEF\xBB\xBF") ? 3 : 0);
+}
+
+bool sw_refuse_line(sw_reader *reader, const char *format, ...)
+{
+    if (reader->err->status != STATUS_OK)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    fail_va(reader->err, STATUS_BAD_INPUT, format, arguments);
+    va_end(arguments);
+    return error_locate(reader->err, reader->where);
+}

@@ -1,0 +1,38 @@
+#include "study/inputs.h"
+
+#include "base/params.h"
+
+static char *identify(const point *p)
+{
+    GString *key = g_string_new(p->plugin->path);
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
+        g_autofree char *path = param->type == SW_PARAM_PATH ? param_format(param, p->state) : NULL;
+        g_string_append_printf(key, "\n%s", path ? path : "");
+    }
+    return g_string_free(key, FALSE);
+}
+
+bool inputs_prepare(const point *p, const void **data, error *err)
+{
+    static struct {
+        char *key;
+        sw_plan *owner;
+        const void *data;
+        error err;
+    } last;
+    const sw_workload *workload = p->plugin->workload;
+    *data = NULL;
+    if (!workload->prepare)
+        return true;
+    g_autofree char *key = identify(p);
+    if (g_strcmp0(key, last.key) != 0) {
+        g_clear_pointer(&last.owner, plan_free);
+        g_free(last.key);
+        last.key = g_steal_pointer(&key);
+        last.owner = plan_new(&p->machine, workload, p->state, false, &last.err);
+        last.data = workload->prepare(last.owner, p->state);
+    }
+    *data = last.data;
+    *err = last.err;
+    return err->status == STATUS_OK;
+}

@@ -1,0 +1,158 @@
+#include "study/tune.h"
+
+#include "base/params.h"
+#include "study/pool.h"
+#include "study/values.h"
+
+enum {
+    FINALISTS = 24,
+    MOST_PASSES = 4
+};
+
+/* A candidate that the model puts this far behind is not worth simulating. */
+#define HOPELESS 1.12
+
+typedef struct search {
+    GPtrArray *trials;
+    const trial *best;
+    uint32_t jobs;
+    error *err;
+} search;
+
+static bool run_from(search *s, guint first)
+{
+    if (!trials_run(s->trials, first, s->jobs, s->err))
+        return false;
+    for (guint i = first; i < s->trials->len; i++)
+        if (!s->best || trial_time(s->trials->pdata[i]) < trial_time(s->best))
+            s->best = s->trials->pdata[i];
+    return true;
+}
+
+static bool run_finalists(search *s, const point *p)
+{
+    g_autofree outcome *out = simulate_apart(p, (run_options){.propose = true});
+    const proposals *list = &out->proposals;
+    if (out->err.status != STATUS_OK) {
+        *s->err = out->err;
+        return false;
+    }
+    for (uint32_t i = 0; i < list->count && i < FINALISTS; i++)
+        if (list->best[i].estimate <= HOPELESS * list->best[0].estimate)
+            trials_add(s->trials, list->best[i].settings, p->config, list->best[i].settings);
+    if (list->count == 0)
+        trials_add(s->trials, "the defaults", p->config, "");
+    return run_from(s, 0);
+}
+
+static bool try_values(search *s, const sw_param *param)
+{
+    g_autoptr(GPtrArray) values = values_expand(param->tune, s->err);
+    g_autofree char *current = resolved_setting(s->best->report, param->name);
+    guint first = s->trials->len;
+    for (size_t i = 0; values && i < values->len; i++) {
+        g_autofree char *change = g_strconcat(param->name, "=", values->pdata[i], NULL);
+        if (g_strcmp0(values->pdata[i], current) != 0)
+            trials_add(s->trials, change, s->best->config, change);
+    }
+    return values && run_from(s, first);
+}
+
+static bool descend(search *s, const point *p)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++)
+        if (param->tune && *param->tune && !key_is_set(s->best->config, param->name))
+            g_ptr_array_add(open, (void *)param);
+    /* After a model has chosen the main keys, one pass over the rest is enough. */
+    size_t most = (size_t)open->len * (p->plugin->workload->propose ? 1 : MOST_PASSES);
+    for (size_t turn = 0, settled = 0; turn < most && settled < open->len; turn++) {
+        const trial *before = s->best;
+        if (!try_values(s, open->pdata[turn % open->len]))
+            return false;
+        settled = s->best == before ? settled + 1 : 1;
+    }
+    return true;
+}
+
+bool tune(const settings *config, uint32_t jobs, tuning *result, error *err)
+{
+    g_autoptr(point) p = point_new(config, err);
+    g_autoptr(GPtrArray) trials = trials_new();
+    search s = {trials, NULL, jobs, err};
+    if (!p || !run_finalists(&s, p) || !descend(&s, p))
+        return false;
+    if (!s.best->report) {
+        *err = s.best->err;
+        return false;
+    }
+    *result =
+        (tuning){settings_copy(s.best->config), g_ptr_array_new(), trial_time(s.best), trials->len};
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
+        if (!param->tune || key_is_set(config, param->name))
+            continue;
+        g_autofree char *value = resolved_setting(s.best->report, param->name);
+        settings_set(result->best, "workload", param->name, value, config->source);
+        g_ptr_array_add(result->keys, (void *)param->name);
+    }
+    return true;
+}
+
+bool free_keys(settings *config, const char *names, error *err)
+{
+    g_autoptr(point) p = point_new(config, err);
+    if (!p)
+        return false;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++)
+        if (param->tune)
+            g_strv_builder_add(builder, param->name);
+    g_auto(GStrv) tunable = g_strv_builder_end(builder);
+    g_autofree char *lower = g_ascii_strdown(names, -1);
+    g_auto(GStrv) chosen =
+        strcmp(lower, "all") == 0 ? g_strdupv(tunable) : g_strsplit_set(lower, ", ", -1);
+    for (char **name = chosen; *name; name++) {
+        const char *key = *name + (g_str_has_prefix(*name, "workload.") ? strlen("workload.") : 0);
+        g_autofree char *list = g_strjoinv(", ", tunable);
+        if (*key && !g_strv_contains((const char *const *)tunable, key))
+            return fail_at(err, (origin){"--free", 0}, "`%s` is not tunable\nname some of: %s", key,
+                           *list ? list : "(there are none)");
+        settings_remove(config, "workload", key);
+    }
+    return true;
+}
+
+static char *portable_value(const point *p, const setting *entry)
+{
+    error ignored;
+    if (strcmp(entry->key, "kind") == 0 && plugin_is_path(entry->value))
+        return g_strdup(p->plugin->path);
+    if (strcmp(entry->section, "machine") == 0 && strcmp(entry->key, "model") == 0 &&
+        !machine_is_preset(entry->value))
+        return g_canonicalize_filename(machine_file(p->config, &ignored)->source.file, NULL);
+    return g_strdup(entry->value);
+}
+
+char *config_text(const point *p)
+{
+    static const char *const sections[] = {"machine", "workload"};
+    GString *text = g_string_new(NULL);
+    for (size_t s = 0; s < G_N_ELEMENTS(sections); s++) {
+        g_string_append_printf(text, "\n[%s]\n", sections[s]);
+        for (size_t i = 0; i < p->config->entries->len; i++) {
+            const setting *entry = settings_at(p->config, i);
+            g_autofree char *value = portable_value(p, entry);
+            const char *quote = strpbrk(value, "#;") ? "\"" : "";
+            if (strcmp(entry->section, sections[s]) == 0)
+                g_string_append_printf(text, "%s = %s%s%s\n", entry->key, quote, value, quote);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+void tuning_clear(tuning *result)
+{
+    settings_free(result->best);
+    if (result->keys)
+        g_ptr_array_unref(result->keys);
+}
