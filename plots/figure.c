@@ -84,6 +84,14 @@ void figure_log_axis(figure *f, const char *axis, double low, double high)
     figure_add(f, "%s", narrow ? "" : ")\n");
 }
 
+void figure_key_below(figure *f)
+{
+    figure_add(f,
+               "set bmargin at screen %g\nset key at screen 0.5, screen %g center bottom "
+               "horizontal maxrows 1 width 1\n",
+               88.0 / f->height, 8.0 / f->height);
+}
+
 void figure_tick(figure *f, char axis, size_t number, const char *label, double position)
 {
     /* A tick's label is a format to gnuplot. */

@@ -34,6 +34,9 @@ void figure_text(figure *f, const char *before, const char *text, const char *af
  */
 void figure_log_axis(figure *f, const char *axis, double low, double high);
 
+/* Puts the key in a row under the x label. */
+void figure_key_below(figure *f);
+
 /* Adds tick `number`, from 0, to a list that the caller closes with ")\n". */
 void figure_tick(figure *f, char axis, size_t number, const char *label, double position);
 

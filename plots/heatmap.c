@@ -91,7 +91,7 @@ figure *heatmap_figure(const sweep_view *view)
         return NULL;
     g_autofree cell *storage = h.cells = g_new0(cell, cells);
     double most = fill_cells(&h, view);
-    figure *f = figure_new(760, CLAMP(190 + 26 * (int)h.y->labels->len, 320, 760));
+    figure *f = figure_new(760, CLAMP(210 + 26 * (int)h.y->labels->len, 320, 760));
     figure_add(f, "$cells << END\n# x, y, time over the best\n");
     for (size_t i = 0; i < cells; i++)
         if (storage[i].slowdown > 0)
@@ -107,16 +107,18 @@ figure *heatmap_figure(const sweep_view *view)
         g_strconcat("time over the best", count > 2 ? ", at the best " : "", others, NULL);
     figure_text(f, "set cblabel ", label, "\n");
     figure_log_axis(f, "cb", 1, fmax(most, 1.01));
+    figure_key_below(f);
     size_t best = view_ranked(view, 0);
     figure_add(
         f,
-        "set object rect center %zu,%zu size 1,1 fs empty border rgb \"black\" lw 2.5 front\n"
+        "set object rect center %zu,%zu size 0.9,0.78 fs empty border rgb \"black\" lw 2.5 front\n"
         "set palette defined (0 \"#f7fcc4\", 1 \"#a1dab4\", 2 \"#41b6c4\", 3 \"#3f7fc0\")\n"
-        "unset grid\nset key below horizontal\n"
+        "unset grid\n"
         "plot $cells using 1:2:(0.5):(0.5):3 with boxxyerror fs solid noborder lc palette notitle",
         h.x->index[best], h.y->index[best]);
     if (cells <= MOST_LABELLED && h.x->labels->len <= 14)
-        figure_add(f, ", \\\n  $cells using 1:2:(sprintf(\"%%.3g\", $3)) with labels notitle");
+        figure_add(f, ", \\\n  $cells using 1:2:(sprintf($3 < 10 ? \"%%.2f\" : \"%%.0f\", $3)) "
+                      "with labels notitle");
     figure_add(f, ", \\\n  keyentry with boxes fs empty lc rgb \"black\" lw 2 title \"best\"");
     if (has_limit)
         figure_add(

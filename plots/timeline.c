@@ -113,14 +113,15 @@ bool timeline_plot_save(const timeline_plot *plot, const char *title, const char
         row_of[lane] = rows;
     double end = plot->to > plot->from ? fmin(plot->to, last) : last;
     double scale = end < 2e-3 ? 1e6 : 1e3;
-    g_autoptr(figure) f = figure_new(900, 150 + (rows > 20 ? 9 : 30) * rows);
+    g_autoptr(figure) f = figure_new(900, 170 + (rows > 20 ? 9 : 30) * rows);
     add_slices(f, plot, row_of, scale);
     add_lane_names(f, used, row_of, rows);
+    figure_key_below(f);
     figure_text(f, "set title ", title, "\n");
     figure_add(
         f,
         "set xrange [%.9g:%.9g]\nset yrange [%g:-0.7]\nset xlabel \"time (%s)\"\nunset grid\n"
-        "set key below horizontal\nset style fill solid noborder\nplot ",
+        "set style fill solid noborder\nplot ",
         plot->from * scale, end * scale, rows - 0.3, scale == 1e6 ? "µs" : "ms");
     const char *separator = "";
     for (slice_kind kind = 0; kind < SLICE_KINDS; kind++) {

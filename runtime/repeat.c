@@ -80,9 +80,9 @@ static void take_snapshot(sw_core *host, history *h)
     tally_take(host->group, &h->after[h->done % HISTORY]);
 }
 
-void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argument)
+static void repeat(sw_core *host, uint64_t count, bool alike, sw_phase *phase, const void *argument)
 {
-    core_require_host(host, __func__);
+    core_require_host(host, "sw_repeat");
     core_group *group = host->group;
     simulation *run = group->simulation;
     bool outermost = group->repeat_depth++ == 0;
@@ -97,7 +97,8 @@ void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argum
         if (run->exact)
             continue;
         bool alone = group->message_count == messages_before;
-        uint64_t cycle = find_cycle(&h, alone ? TOLERANCE_ALONE : TOLERANCE_TOGETHER);
+        uint64_t cycle =
+            alone && alike ? 1 : find_cycle(&h, alone ? TOLERANCE_ALONE : TOLERANCE_TOGETHER);
         int newly_steady = (cycle != 0) - h.steady;
         h.steady = cycle != 0;
         h.cycle = cycle != 0 ? cycle : h.cycle;
@@ -109,4 +110,14 @@ void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argum
         }
     }
     group->repeat_depth--;
+}
+
+void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argument)
+{
+    repeat(host, count, false, phase, argument);
+}
+
+void sw_repeat_alike(sw_core *host, uint64_t count, sw_phase *phase, const void *argument)
+{
+    repeat(host, count, true, phase, argument);
 }

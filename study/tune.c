@@ -4,6 +4,8 @@
 #include "study/pool.h"
 #include "study/values.h"
 
+#include <math.h>
+
 enum {
     FINALISTS = 24,
     MOST_PASSES = 4
@@ -11,6 +13,7 @@ enum {
 
 /* A candidate that the model puts this far behind is not worth simulating. */
 #define HOPELESS 1.12
+#define WORTH_A_CHANGE 0.999
 
 typedef struct search {
     GPtrArray *trials;
@@ -19,12 +22,14 @@ typedef struct search {
     error *err;
 } search;
 
-static bool run_from(search *s, guint first)
+/* The best so far gives way only to a trial that takes less than `share` of its time. */
+static bool run_from(search *s, guint first, double share)
 {
+    double bar = s->best ? share * trial_time(s->best) : INFINITY;
     if (!trials_run(s->trials, first, s->jobs, s->err))
         return false;
     for (guint i = first; i < s->trials->len; i++)
-        if (!s->best || trial_time(s->trials->pdata[i]) < trial_time(s->best))
+        if (!s->best || trial_time(s->trials->pdata[i]) < fmin(bar, trial_time(s->best)))
             s->best = s->trials->pdata[i];
     return true;
 }
@@ -42,7 +47,7 @@ static bool run_finalists(search *s, const point *p)
             trials_add(s->trials, list->best[i].settings, p->config, list->best[i].settings);
     if (list->count == 0)
         trials_add(s->trials, "the defaults", p->config, "");
-    return run_from(s, 0);
+    return run_from(s, 0, 1);
 }
 
 static bool try_values(search *s, const sw_param *param)
@@ -55,7 +60,7 @@ static bool try_values(search *s, const sw_param *param)
         if (g_strcmp0(values->pdata[i], current) != 0)
             trials_add(s->trials, change, s->best->config, change);
     }
-    return values && run_from(s, first);
+    return values && run_from(s, first, WORTH_A_CHANGE);
 }
 
 static bool descend(search *s, const point *p)

@@ -185,6 +185,10 @@ typedef void sw_phase(sw_core *host, uint64_t iteration, const void *argument);
  * charges the rest at that rate. */
 void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argument);
 
+/* The same for iterations that do the same work on equally aligned data. If they send no messages,
+ * one of them is enough. */
+void sw_repeat_alike(sw_core *host, uint64_t count, sw_phase *phase, const void *argument);
+
 /* ---- Verification ---- */
 
 bool sw_verifying(const sw_core *core);

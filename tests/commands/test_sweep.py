@@ -18,7 +18,7 @@ steps = 3
 [sweep]
 """
 TILES = STENCIL + "workload.tile = {8,64}x{16,256}\nmachine.groups = 1, 2, 9\n"
-SLOW = STENCIL.replace("256x256", "2048x2048\ntile = 4x8") + "machine.cores = 30..64\n"
+SLOW = STENCIL.replace("256x256", "4096x2048\ntile = 4x8") + "machine.cores = 30..64\n"
 
 
 def svg_text(path):

@@ -151,7 +151,7 @@ void run_loop(sw_core *host, const void *state)
     share s = {l, .iterations = sw_part_start(l->iterations, l->machine->groups, group + 1) -
                                 sw_part_start(l->iterations, l->machine->groups, group)};
     allocate(host, &s);
-    sw_repeat(host, l->steps, one_launch, &s);
+    sw_repeat_alike(host, l->steps, one_launch, &s);
     for (uint32_t i = l->reads.count; sw_verifying(host) && i < l->operand_count; i++) {
         const operand *o = &l->operands[i];
         for (uint64_t item = 0; item < s.iterations; item++)
@@ -180,5 +180,5 @@ void run_serial_loop(sw_core *host, const void *state)
 {
     share s = {state, .iterations = ((const loop *)state)->iterations};
     allocate(host, &s);
-    sw_repeat(host, s.loop->steps, serial_step, &s);
+    sw_repeat_alike(host, s.loop->steps, serial_step, &s);
 }

@@ -32,7 +32,7 @@ void run_stencil(sw_core *host, const void *state)
         fill_array(s, &p.layout, &(sw_box){.low = {0}}, &p.target);
     }
     uint64_t passes = s->steps / s->time_tile;
-    sw_repeat(host, passes, run_pass, &p);
+    sw_repeat_alike(host, passes, run_pass, &p);
     p.steps = (int64_t)(s->steps % s->time_tile);
     if (p.steps > 0)
         run_pass(host, passes++, &p);

@@ -51,5 +51,5 @@ void run_serial_stencil(sw_core *host, const void *state)
     }
     run.source = sw_array_alloc(host, "grid", run.layout.bytes);
     run.target = sw_array_alloc(host, "next grid", run.layout.bytes);
-    sw_repeat(host, s->steps, serial_step, &run);
+    sw_repeat_alike(host, s->steps, serial_step, &run);
 }
