@@ -1,5 +1,6 @@
 """`swsim validate` and `swsim calibrate`."""
 
+import csv
 import unittest
 
 from harness import BUILD, SOURCE, CommandTest, set_options
@@ -34,6 +35,17 @@ class Validate(CommandTest):
         self.assertGreaterEqual(judged["gemm.csv"]["rank_correlation"], 0.95)
         stated = self.report(SOURCE / "examples/heat3d.cfg")["validated_error"]
         self.assertAlmostEqual(stated, judged["stencil.csv"]["mean_error"], delta=0.0005)
+
+    def test_the_analytic_model_follows_the_measured_stencils(self):
+        with open(SOURCE / "tests/measured/stencil.csv", encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        errors = []
+        for row in rows:
+            settings = {key: value for key, value in row.items() if "." in key}
+            estimate = self.report("/dev/null", "--no-baseline", *set_options(settings))["estimate_s"]
+            errors.append(abs(estimate / float(row["time_s"]) - 1))
+        self.assertLessEqual(sum(errors) / len(errors), 0.06)
+        self.assertIn(f"`stencil.csv` | {sum(errors) / len(errors):.1%} |", (SOURCE / "docs/tuning.md").read_text())
 
     def test_the_statistics_equal_a_calculation_by_hand(self):
         problem = {"workload.kind": "stencil", "workload.pattern": "2d5p", "workload.grid": "512x512"}

@@ -123,6 +123,29 @@ class Sweep(CommandTest):
         self.assertIn("run again to resume", done.stderr)
         self.check_resumes()
 
+    def test_mpi_tasks_share_the_points(self):
+        local = self.swsim("sweep", self.write("s.cfg", TILES), "-o", "local")
+        done = self.run_program("mpirun", "--oversubscribe", "--allow-run-as-root", "-n", 3,
+                                SWSIM, "sweep", "s.cfg", "-o", "out")
+        self.assertEqual(self.read("out/results.csv"), self.read("local/results.csv"))
+        self.assertIn(local.stdout.splitlines()[1], done.stdout)
+        self.assertEqual(sum(self.read(f"out/rows/task{i}.jsonl").count("\n") for i in range(3)),
+                         self.read("local/rows/task0.jsonl").count("\n"))
+
+    def test_the_last_slurm_task_writes_the_results(self):
+        self.swsim("sweep", self.write("s.cfg", TILES), "-o", "local")
+        for task in ("0", "1"):
+            self.assertFalse((self.folder / "out/results.csv").exists())
+            self.swsim("sweep", "s.cfg", "-o", "out",
+                       env={**os.environ, "SLURM_PROCID": task, "SLURM_STEP_NUM_TASKS": "2"})
+        self.assertEqual(self.read("out/results.csv"), self.read("local/results.csv"))
+
+    def test_two_swept_keys_give_a_heat_map(self):
+        self.swsim("sweep", self.write("s.cfg", STENCIL + "workload.tile = {4..64*2}x{16..256*2}\n"), "-o", "out")
+        self.assertIn("LDM", " ".join(svg_text(self.folder / "out/heatmap.svg")))
+        self.assertIn("GFLOP/s", " ".join(svg_text(self.folder / "out/roofline.svg")))
+        self.assertIn("DMA", " ".join(svg_text(self.folder / "out/breakdown.svg")))
+
     def test_a_changed_configuration_gets_new_rows(self):
         self.swsim("sweep", self.write("s.cfg", TILES), "-o", "out")
         for change in (["--set", "workload.steps=4"], ["--set", "machine.launch_time=1 us"], ["--no-baseline"]):

@@ -116,3 +116,8 @@ int main(void)
     srunner_free(runner);
     return failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+void add_choice(GString *text, const char *key, const char *value)
+{
+    g_string_append_printf(text, "; %s=%s", key, value);
+}

@@ -46,6 +46,9 @@ void spawn_once(sw_core *host, const void *state);
 /* A file with this text, removed when the test ends. */
 const char *scratch_file(const char *name, const char *text);
 
+/* Appends a setting to text for config_from. */
+void add_choice(GString *text, const char *key, const char *value);
+
 #define PICK(random, ...)                                                                          \
     ((const char *[]){__VA_ARGS__})[g_rand_int_range(                                              \
         random, 0, sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))]

@@ -17,11 +17,6 @@ static char *random_sizes(GRand *random, int rank, int least, int most)
     return g_string_free(sizes, FALSE);
 }
 
-static void add_choice(GString *text, const char *key, const char *value)
-{
-    g_string_append_printf(text, "; %s=%s", key, value);
-}
-
 static sample random_stencil(GRand *random)
 {
     int rank = g_rand_int_range(random, 2, 4);
@@ -85,8 +80,24 @@ static sample random_mesh(GRand *random)
     return (sample){g_string_free(text, FALSE), g_strdup("workload.window=2")};
 }
 
+static sample random_loop(GRand *random)
+{
+    GString *text = g_string_new("workload.kind=loop; workload.fma=2; workload.steps=7");
+    g_string_append_printf(text, "; workload.iterations=%d", g_rand_int_range(random, 1, 9000));
+    add_choice(text, "workload.read.x", PICK(random, "8 B", "4 B halo 3", "12 B direct"));
+    add_choice(text, "workload.read.y", PICK(random, "8 B offset 4 B", "16 B stride 200 B"));
+    add_choice(text, "workload.write.z", PICK(random, "8 B", "4 B stride 12 B", "2 B direct"));
+    add_choice(text, "workload.tile", PICK(random, "1", "13", "256"));
+    add_choice(text, "workload.buffers", PICK(random, "1", "2", "4"));
+    add_choice(text, "workload.divide", PICK(random, "0", "3"));
+    add_choice(text, "machine.groups", PICK(random, "1", "3"));
+    add_choice(text, "machine.cores", PICK(random, "1", "5", "64"));
+    return (sample){g_string_free(text, FALSE), g_strdup("workload.tile=auto")};
+}
+
 static sample (*const generators[])(GRand *random) = {
-    random_stencil, random_gemm, random_stencil, random_dma, random_stencil, random_mesh};
+    random_stencil, random_gemm, random_stencil, random_dma,
+    random_stencil, random_mesh, random_loop};
 
 static void check_bounds(const json_t *report)
 {
@@ -135,5 +146,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_invariants_hold, 0, 300);
+    tcase_add_loop_test(tests, the_invariants_hold, 0, 350);
 }
