@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "plots/sweep_figures.h"
 #include "study/config.h"
+#include "study/lanes.h"
 #include "study/launcher.h"
-#include "study/pool.h"
 
 #include <math.h>
 
@@ -79,13 +79,13 @@ static int run_sweep(const axes *grid, const sweep_options *options)
     if (!finished)
         return error_print(&err);
     if (summary.left_to_others)
-        return pool_interruption() ? SIGNAL_EXIT_BASE + pool_interruption() : STATUS_OK;
-    if (pool_interruption() || summary.ok == 0)
+        return lanes_interruption() ? SIGNAL_EXIT_BASE + lanes_interruption() : STATUS_OK;
+    if (lanes_interruption() || summary.ok == 0)
         remove_sweep_figures(options->folder);
-    if (pool_interruption()) {
+    if (lanes_interruption()) {
         fprintf(stderr, "Interrupted with %zu points to go; run the same command to resume\n",
                 summary.missing);
-        return SIGNAL_EXIT_BASE + pool_interruption();
+        return SIGNAL_EXIT_BASE + lanes_interruption();
     }
 
     if (summary.ok == 0)

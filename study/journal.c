@@ -184,7 +184,7 @@ bool journal_save(journal *j, const point_id *id, const json_t *row, error *err)
 {
     char *text = json_dumps(row, JSON_COMPACT | REPORT_JSON_FLAGS);
     g_autofree char *line = g_strconcat(PREFIX, id->hex, INFIX, text, "}\n", NULL);
-    g_hash_table_insert(j->rows, g_strdup(id->hex), g_strdup(text));
+
     free(text);
     return append(j, line, err);
 }

@@ -1,12 +1,13 @@
 #include "study/pool.h"
 
+#include "study/child.h"
 #include "study/inputs.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,33 +31,9 @@ struct pool {
     GArray *running;
 };
 
-static volatile sig_atomic_t interruption;
-
-static void note_interruption(int signal_number)
-{
-    interruption = signal_number;
-}
-
-void pool_catch_interrupts(void)
-{
-    struct sigaction action = {.sa_handler = note_interruption};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-int pool_interruption(void)
-{
-    return interruption;
-}
-
 static _Noreturn void be_child(const point *p, const void *prepared, run_options options,
-                               outcome *shared, pid_t parent)
+                               outcome *shared)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
-        _exit(1);
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
     /* A plugin's printf must not end up in the results. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     point_simulate(p, prepared, options, shared);
@@ -66,21 +43,13 @@ static _Noreturn void be_child(const point *p, const void *prepared, run_options
 
 static job start_job(const point *p, run_options options)
 {
-    job started = {.point = (point *)p};
-    started.shared =
-        mmap(NULL, outcome_bytes(p), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (started.shared == MAP_FAILED)
-        g_error("out of memory");
+    job started = {.point = (point *)p, .shared = child_shared_memory(outcome_bytes(p))};
     const void *prepared = NULL;
     if (!inputs_prepare(p, &prepared, &started.shared->err))
         return started;
-    fflush(NULL);
-    pid_t parent = getpid();
-    pid_t child = fork();
+    pid_t child = child_fork(&started.shared->err);
     if (child == 0)
-        be_child(p, prepared, options, started.shared, parent);
-    if (child < 0)
-        fail(&started.shared->err, STATUS_SYSTEM, "cannot start a process: %s", g_strerror(errno));
+        be_child(p, prepared, options, started.shared);
     started.child = MAX(child, 0);
     return started;
 }
@@ -132,8 +101,8 @@ static void discard(const job *ended)
 
 static void deliver(const pool *workers, const job *ended)
 {
-    if (!interruption)
-        workers->finished(workers->context, ended->tag, ended->point, ended->shared);
+
+    workers->finished(workers->context, ended->tag, ended->point, ended->shared);
     discard(ended);
 }
 
@@ -154,12 +123,8 @@ static void collect_one(pool *workers)
 
 void pool_submit(pool *workers, point *p, size_t tag)
 {
-    while (workers->running->len == workers->capacity && !interruption)
+    while (workers->running->len == workers->capacity)
         collect_one(workers);
-    if (interruption) {
-        point_free(p);
-        return;
-    }
     job started = start_job(p, workers->options);
     started.tag = tag;
     if (started.child)
@@ -170,7 +135,7 @@ void pool_submit(pool *workers, point *p, size_t tag)
 
 void pool_finish(pool *workers)
 {
-    while (workers->running->len > 0 && !interruption)
+    while (workers->running->len > 0)
         collect_one(workers);
 }
 

@@ -21,12 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(pool, pool_free)
 void pool_submit(pool *workers, point *p, size_t tag);
 void pool_finish(pool *workers);
 
-/* From now on, Ctrl-C or SIGTERM makes pools drop their work instead of ending the process. */
-void pool_catch_interrupts(void);
-
-/* The signal that was caught, or 0. */
-int pool_interruption(void);
-
 /* Simulates one point and waits for it. Free with g_free. */
 outcome *simulate_apart(const point *p, run_options options);
 

@@ -1,17 +1,24 @@
 #include "study/sweep.h"
 
+#include "study/child.h"
+#include "study/inputs.h"
 #include "study/journal.h"
+#include "study/lanes.h"
 #include "study/pool.h"
 #include "study/results.h"
 
 #include <math.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
 
 typedef struct sweep {
     const axes *grid;
     const sweep_options *options;
     point_id *ids; /* empty for a point whose settings contradict each other */
     journal *journal;
-    size_t done, total, simulated;
+    GArray *pending;     /* the numbers of the points to simulate */
+    atomic_size_t *done; /* shared with the lanes */
+    size_t total;
     error *err;
 } sweep;
 
@@ -43,33 +50,45 @@ static bool needs_running(const sweep *s, size_t number)
     return !row || (exit_of(row) != STATUS_OK && exit_of(row) != STATUS_BAD_INPUT);
 }
 
-static void save_row(void *context, size_t number, const point *p, const outcome *out)
+static bool run_point(void *context, size_t turn, error *err)
 {
-    sweep *s = context;
+    const sweep *s = context;
+    size_t number = g_array_index(s->pending, size_t, turn);
+    g_autoptr(point) p = axes_point(s->grid, number, err);
+    if (!p)
+        return false;
+    g_autofree outcome *out = simulate_apart(p, s->options->run);
     g_autoptr(json_t) row = row_of_outcome(p, out);
-    if (s->err->status == STATUS_OK && journal_save(s->journal, &s->ids[number], row, s->err))
-        s->options->progress(++s->done, s->total);
+    if (!journal_save(s->journal, &s->ids[number], row, err))
+        return false;
+    s->options->progress(++*s->done, s->total);
+    return true;
+}
+
+/* The lanes then share one copy of the input files. A fault in them shows in the rows. */
+static void prepare_first(const sweep *s)
+{
+    error ignored;
+    const void *data = NULL;
+    g_autoptr(point) p = axes_point(s->grid, g_array_index(s->pending, size_t, 0), &ignored);
+    if (p)
+        inputs_prepare(p, &data, &ignored);
 }
 
 static bool run_points(sweep *s)
 {
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = s->options->task; i < s->grid->points; i += s->options->tasks, s->total++)
         if (needs_running(s, i))
-            g_array_append_val(pending, i);
-    s->simulated = pending->len;
-    s->done = s->total - pending->len;
-    s->options->progress(s->done, s->total);
-    g_autoptr(pool) workers = pool_new(s->options->jobs, s->options->run, save_row, s);
-    for (size_t i = 0; i < pending->len && !pool_interruption(); i++) {
-        size_t number = g_array_index(pending, size_t, i);
-        point *p = s->err->status == STATUS_OK ? axes_point(s->grid, number, s->err) : NULL;
-        if (!p)
-            return false;
-        pool_submit(workers, p, number);
-    }
-    pool_finish(workers);
-    return s->err->status == STATUS_OK;
+            g_array_append_val(s->pending, i);
+    s->options->progress(s->total - s->pending->len, s->total);
+    if (s->pending->len == 0)
+        return true;
+    prepare_first(s);
+    s->done = child_shared_memory(sizeof *s->done);
+    *s->done = s->total - s->pending->len;
+    bool ran = lanes_run(s->options->jobs, s->pending->len, run_point, s, s->err);
+    munmap(s->done, sizeof *s->done);
+    return ran;
 }
 
 static json_t *row_of_point(const sweep *s, size_t number)
@@ -134,17 +153,17 @@ static bool collect_rows(const sweep *s, sweep_summary *summary)
 bool sweep_run(const axes *grid, const sweep_options *options, sweep_summary *summary, error *err)
 {
     g_autofree point_id *ids = g_new0(point_id, grid->points);
-    sweep s = {.grid = grid, .options = options, .ids = ids, .err = err};
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(size_t));
+    sweep s = {.grid = grid, .options = options, .ids = ids, .pending = pending, .err = err};
     if (!identify_points(&s))
         return false;
     s.journal = summary->journal = journal_open(options->folder, options->task, err);
-    pool_catch_interrupts();
+
     if (!s.journal || !run_points(&s))
         return false;
     /* The last task to finish reports. If there was nothing to do, the first one does. */
-    summary->left_to_others = options->task > 0 && s.simulated == 0;
-    return summary->left_to_others ||
-           ((options->tasks == 1 || journal_gather(s.journal, err)) && collect_rows(&s, summary));
+    summary->left_to_others = options->task > 0 && pending->len == 0;
+    return summary->left_to_others || (journal_gather(s.journal, err) && collect_rows(&s, summary));
 }
 
 void sweep_summary_clear(sweep_summary *summary)

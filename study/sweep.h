@@ -10,7 +10,7 @@ typedef struct sweep_options {
     run_options run;
     uint32_t jobs;
     uint32_t task, tasks; /* this process takes the points whose number is `task` modulo `tasks` */
-    /* Called first with what is already done, then after each point. */
+    /* Called first with what is already done, then after each point, in a child process. */
     void (*progress)(size_t done, size_t total);
 } sweep_options;
 
