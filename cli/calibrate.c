@@ -31,7 +31,8 @@ int calibrate_command(const command *self, char **arguments)
                            "The keys to fit (default: those marked as fitted)", "KEY,KEY"},
                           {0}};
     g_auto(invocation) call = {0};
-    if (!parse_invocation(self, arguments, TAKES_SET | TAKES_JOBS, own, 1, -1, &call, &err))
+    if (!parse_invocation(self, arguments, TAKES_SET | TAKES_JOBS, own, 1, -1, &call, &err) ||
+        (path && !check_destination(path, call.operands, &err)))
         return error_print(&err);
     g_autoptr(GPtrArray) tables = measurements_read_all(call.operands, call.overrides, &err);
     g_auto(calibration) result = {0};

@@ -62,4 +62,9 @@ void print_heading(const point *p, const json_t *report);
 void print_bottleneck(const json_t *report);
 void print_report(const point *p, const json_t *report);
 
+/* Refuses a file to write if its folder is missing, or if it is one of `inputs`, which may be NULL.
+ */
+bool check_destination(const char *path, char *const *inputs, error *err);
+bool same_destination(const char *a, const char *b);
+
 #endif

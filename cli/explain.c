@@ -62,7 +62,8 @@ static void print_ladder(const GArray *bars)
     for (size_t i = 0; i < bars->len; i++) {
         ladder_bar step = g_array_index(bars, ladder_bar, i);
         g_autofree char *bar = g_strnfill((size_t)lround(step.speedup / most * BAR_WIDTH), '#');
-        printf("  %-36s%9.1fx%s%s\n", step.label, step.speedup, *bar ? "  " : "", bar);
+        printf("  %-36s%9.*fx%s%s\n", step.label, step.speedup < 1 ? 3 : 1, step.speedup,
+               *bar ? "  " : "", bar);
     }
 }
 
@@ -111,7 +112,7 @@ int explain_command(const command *self, char **arguments)
     g_auto(invocation) call = {0};
     if (!parse_invocation(self, arguments, TAKES_SET | TAKES_JOBS | TAKES_JSON, own, 1, 1, &call,
                           &err) ||
-        (picture && !figure_check_path(picture, &err)))
+        (picture && !(check_destination(picture, NULL, &err) && figure_check_path(picture, &err))))
         return error_print(&err);
     g_autoptr(settings) config = config_load(call.operands[0], call.overrides, &err);
     g_autoptr(point) p = config ? point_new(config, &err) : NULL;

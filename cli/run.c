@@ -10,11 +10,23 @@ static bool read_limits(watch_options *watch, const char *cores, const char *win
         return fail(err, STATUS_BAD_INPUT,
                     "--cores and --window limit a timeline\n"
                     "add --trace or --plot; to run on fewer cores, use --set machine.cores=N");
-    if (watch->trace && g_strcmp0(watch->trace, watch->record) == 0)
-        return fail(err, STATUS_BAD_INPUT, "--trace and --record name the same file\nchange one");
     return (!cores || watch_cores(watch, cores, m, err)) &&
-           (!window || watch_window(watch, window, err)) &&
-           (!watch->plot || figure_check_path(watch->plot, err));
+           (!window || watch_window(watch, window, err));
+}
+
+static bool check_files(const watch_options *watch, const point *p, error *err)
+{
+    const char *const paths[] = {watch->trace, watch->record, watch->plot};
+    g_auto(GStrv) inputs = point_files(p);
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        if (paths[i] && !check_destination(paths[i], inputs, err))
+            return false;
+        for (size_t other = 0; paths[i] && other < i; other++)
+            if (paths[other] && same_destination(paths[i], paths[other]))
+                return fail(err, STATUS_BAD_INPUT, "two options name the file %s\nchange one",
+                            paths[i]);
+    }
+    return !watch->plot || figure_check_path(watch->plot, err);
 }
 
 int run_command(const command *self, char **arguments)
@@ -42,7 +54,8 @@ int run_command(const command *self, char **arguments)
     g_autoptr(settings) config = config_load(call.operands[0], call.overrides, &err);
     g_autoptr(point) p = config ? point_new(config, &err) : NULL;
     watch_options watch = {.trace = trace, .plot = plot, .record = record};
-    if (!p || !read_limits(&watch, cores, window, &p->machine, &err))
+    if (!p || !read_limits(&watch, cores, window, &p->machine, &err) ||
+        !check_files(&watch, p, &err))
         return error_print(&err);
     call.run.exact = call.run.exact || record;
     call.run.watch = trace || plot || record ? &watch : NULL;

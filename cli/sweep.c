@@ -15,7 +15,8 @@ static void report_progress(size_t done, size_t total)
 {
     static bool started;
     if (!started && done > 0)
-        fprintf(stderr, "Saved already, or unable to run: %zu\n", done);
+        fprintf(stderr, "%zu of %s%zu points need no simulation\n", done,
+                launcher_place().tasks > 1 ? "this task's " : "", total);
     started = true;
     show_progress(done, total);
 }
@@ -68,6 +69,22 @@ static int draw(const char *folder, uint32_t jobs)
     return STATUS_OK;
 }
 
+/* A folder that no sweep has used may hold the user's own files under the same names. */
+static bool check_folder(const char *folder, error *err)
+{
+    g_autofree char *rows = g_build_filename(folder, "rows", NULL);
+    g_autoptr(GPtrArray) paths = sweep_figure_files(folder);
+    g_ptr_array_insert(paths, 0, g_build_filename(folder, "results.csv", NULL));
+    for (size_t i = 0; i < paths->len; i++)
+        if (g_file_test(paths->pdata[i], G_FILE_TEST_EXISTS) &&
+            !g_file_test(rows, G_FILE_TEST_IS_DIR))
+            return fail(err, STATUS_BAD_INPUT,
+                        "%s would be replaced, and its folder has no rows/ of a sweep\n"
+                        "name another folder, or remove the file",
+                        (const char *)paths->pdata[i]);
+    return true;
+}
+
 static int run_sweep(const axes *grid, const sweep_options *options)
 {
     error err;
@@ -112,7 +129,7 @@ int sweep_command(const command *self, char **arguments)
     }
     g_autoptr(settings) config = config_load(call.operands[0], call.overrides, &err);
     g_autoptr(axes) grid = config ? axes_new(config, &err) : NULL;
-    if (!grid)
+    if (!grid || !check_folder(folder, &err))
         return error_print(&err);
     /* A launcher has already started as many tasks as it has cores for. */
     task_place place = launcher_place();

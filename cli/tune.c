@@ -6,7 +6,20 @@
 
 #include <math.h>
 
-#define HEADER "# The best settings that `swsim tune` found.\n"
+/* The checksum shows later whether the user has edited the file. */
+static char *with_header(const char *sections)
+{
+    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA1, sections, -1);
+    return g_strdup_printf("# The best settings that `swsim tune` found (checksum %.8s).\n%s", sum,
+                           sections);
+}
+
+static bool is_as_written(const char *text)
+{
+    const char *header_end = strchr(text, '\n');
+    g_autofree char *expected = with_header(header_end ? header_end + 1 : "");
+    return strcmp(text, expected) == 0;
+}
 
 /* NAME-tuned.cfg in the current folder, unless that is a file of the user's own. */
 static char *default_output(const char *input, error *err)
@@ -16,9 +29,9 @@ static char *default_output(const char *input, error *err)
         name[strlen(name) - strlen(".cfg")] = '\0';
     g_autofree char *path = g_strconcat(name, "-tuned.cfg", NULL);
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL) || g_str_has_prefix(text, HEADER))
+    if (!g_file_get_contents(path, &text, NULL, NULL) || is_as_written(text))
         return g_steal_pointer(&path);
-    fail(err, STATUS_BAD_INPUT, "%s exists, and swsim tune did not write it\nname a file with -o",
+    fail(err, STATUS_BAD_INPUT, "%s exists, and is not as swsim tune wrote it\nname a file with -o",
          path);
     return NULL;
 }
@@ -45,7 +58,7 @@ static void print_gain(const point *best, const tuning *result, double before, s
     putchar('\n');
     print_line("Tuned", "%s, in %zu simulations", tuned->len ? tuned->str : "nothing", simulations);
     if (fixed->len > 0)
-        print_line("Kept", "%s, as the file sets them; `--free all` tunes those too", fixed->str);
+        print_line("Kept", "%s, as set; `--free all` tunes every key", fixed->str);
     if (isfinite(before))
         print_line("Gain", "%.2fx over the %s of the file as written", before / result->time,
                    format_seconds(before).text);
@@ -70,8 +83,8 @@ static int finish(const settings *config, const tuning *result, const char *path
         print_report(best, report);
         print_gain(best, result, before, simulations);
     }
-    g_autofree char *sections = config_text(best);
-    g_autofree char *text = g_strconcat(HEADER, sections, NULL);
+    g_autofree char *sections = config_text(best, path);
+    g_autofree char *text = with_header(sections);
     if (!file_write(path, text, strlen(text), &err))
         return error_print(&err);
     fprintf(as_json ? stderr : stdout, "Wrote       %s\n", path);
@@ -84,7 +97,7 @@ int tune_command(const command *self, char **arguments)
     g_autofree char *path = NULL;
     g_autofree char *freed = NULL;
     GOptionEntry own[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
-                           "Write the best settings here (default: FILE-tuned.cfg)", "OUT.cfg"},
+                           "Write the best settings here (default: ./FILE-tuned.cfg)", "OUT.cfg"},
                           {"free", 0, 0, G_OPTION_ARG_FILENAME, &freed,
                            "Tune these keys although the file sets them", "KEY,KEY|all"},
                           {0}};
@@ -94,7 +107,9 @@ int tune_command(const command *self, char **arguments)
         return error_print(&err);
     g_autoptr(settings) config = config_load(call.operands[0], call.overrides, &err);
     path = path || !config ? path : default_output(call.operands[0], &err);
-    if (!config || !path)
+    g_autoptr(point) p = config && path ? point_new(config, &err) : NULL;
+    g_auto(GStrv) inputs = p ? point_files(p) : NULL;
+    if (!p || !check_destination(path, inputs, &err))
         return error_print(&err);
     g_autoptr(settings) open = settings_copy(config);
     g_auto(tuning) result = {0};

@@ -19,6 +19,10 @@ figure *breakdown_figure(const sweep_view *view)
     size_t bars = MIN(view->ranking->len, MOST_BARS);
     size_t rows[MOST_BARS];
     bool visible[ACTIVITIES] = {false};
+    double longest = 0;
+    for (size_t place = 0; place < view->ranking->len; place++)
+        longest = fmax(longest, view_field(view, view_ranked(view, place), "time_s"));
+    time_unit unit = figure_time_unit(longest);
     figure *f = figure_new(820, 150 + 22 * (int)bars);
     figure_add(f, "$bars << END\n# bar, then the time up to the end of each activity\n");
     for (size_t i = 0; i < bars; i++) {
@@ -29,7 +33,7 @@ figure *breakdown_figure(const sweep_view *view)
             double seconds = fmax(seconds_in(view, rows[i], a), 0);
             visible[a] |= seconds > 0.002 * view_field(view, rows[i], "time_s");
             total += seconds;
-            figure_add(f, " %.6g", total);
+            figure_add(f, " %.6g", total * unit.per_second);
         }
         figure_add(f, "\n");
     }
@@ -41,7 +45,7 @@ figure *breakdown_figure(const sweep_view *view)
     g_autofree char *keys = view_keys(view);
     figure_text(f, ")\nset ylabel ", keys, "\n");
     figure_text(f, "set title ", view->title, "\n");
-    figure_add(f, "set xlabel \"mean time of a core (s)");
+    figure_add(f, "set xlabel \"mean time of a core (%s)", unit.name);
     if (bars < view->ranking->len)
         figure_add(f, ", for %zu of the %u points", bars, view->ranking->len);
     figure_add(

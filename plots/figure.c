@@ -84,6 +84,13 @@ void figure_log_axis(figure *f, const char *axis, double low, double high)
     figure_add(f, "%s", narrow ? "" : ")\n");
 }
 
+time_unit figure_time_unit(double seconds)
+{
+    if (seconds < 2e-3)
+        return (time_unit){"µs", 1e6};
+    return seconds < 2 ? (time_unit){"ms", 1e3} : (time_unit){"s", 1};
+}
+
 void figure_key_below(figure *f)
 {
     figure_add(f,

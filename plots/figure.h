@@ -34,6 +34,14 @@ void figure_text(figure *f, const char *before, const char *text, const char *af
  */
 void figure_log_axis(figure *f, const char *axis, double low, double high);
 
+typedef struct time_unit {
+    const char *name;
+    double per_second;
+} time_unit;
+
+/* A unit in which an axis that ends at this time has short labels. */
+time_unit figure_time_unit(double seconds);
+
 /* Puts the key in a row under the x label. */
 void figure_key_below(figure *f);
 

@@ -1,13 +1,15 @@
 /* The time over the sweep's last two dimensions, with the best point and the LDM limit. Where more
  * keys are swept, a cell shows the best of them. */
 #include "plots/sweep_figures.h"
+#include "swsim/tiling.h"
 
 #include <math.h>
 
 enum {
     MOST_CELLS = 20000,
     MOST_LABELLED = 160,
-    MOST_TICKS = 24
+    MOST_X_TICKS = 16,
+    MOST_Y_TICKS = 44
 };
 
 typedef struct cell {
@@ -72,8 +74,7 @@ static bool add_limit(figure *f, const heatmap *h)
 
 static void add_axis(figure *f, char axis, const dimension *d)
 {
-    size_t step = (d->labels->len + MOST_TICKS - 1) / MOST_TICKS *
-                  (axis == 'x' && d->labels->len > 16 ? 2 : 1);
+    size_t step = sw_divide_up(d->labels->len, axis == 'x' ? MOST_X_TICKS : MOST_Y_TICKS);
     for (size_t i = 0; i < d->labels->len; i += step)
         figure_tick(f, axis, i, d->labels->pdata[i], (double)i);
     figure_add(f, ")\nset %crange [-0.5:%g]\nset %clabel ", axis, d->labels->len - 0.5, axis);
@@ -91,7 +92,7 @@ figure *heatmap_figure(const sweep_view *view)
         return NULL;
     g_autofree cell *storage = h.cells = g_new0(cell, cells);
     double most = fill_cells(&h, view);
-    figure *f = figure_new(760, CLAMP(210 + 26 * (int)h.y->labels->len, 320, 760));
+    figure *f = figure_new(760, CLAMP(210 + 26 * (int)h.y->labels->len, 320, 1050));
     figure_add(f, "$cells << END\n# x, y, time over the best\n");
     for (size_t i = 0; i < cells; i++)
         if (storage[i].slowdown > 0)
@@ -104,19 +105,20 @@ figure *heatmap_figure(const sweep_view *view)
     figure_text(f, "set title ", view->title, "\n");
     g_autofree char *others = view_names(view, count - 2);
     g_autofree char *label =
-        g_strconcat("time over the best", count > 2 ? ", at the best " : "", others, NULL);
-    figure_text(f, "set cblabel ", label, "\n");
+        g_strconcat(view_flops_vary(view) ? "time per flop," : "time", " over the best",
+                    count > 2 ? ", at the best " : "", others, NULL);
+    figure_text(f, "set cblabel ", label, " offset 1.5\n");
     figure_log_axis(f, "cb", 1, fmax(most, 1.01));
     figure_key_below(f);
     size_t best = view_ranked(view, 0);
     figure_add(
         f,
-        "set object rect center %zu,%zu size 0.9,0.78 fs empty border rgb \"black\" lw 2.5 front\n"
-        "set palette defined (0 \"#f7fcc4\", 1 \"#a1dab4\", 2 \"#41b6c4\", 3 \"#3f7fc0\")\n"
+        "set object rect center %zu,%zu size 0.96,0.96 fs empty border rgb \"black\" lw 2.5 front\n"
+        "set palette defined (0 \"#f7fcc4\", 1 \"#a1dab4\", 2 \"#6cc5d0\", 3 \"#6a9fd8\")\n"
         "unset grid\n"
         "plot $cells using 1:2:(0.5):(0.5):3 with boxxyerror fs solid noborder lc palette notitle",
         h.x->index[best], h.y->index[best]);
-    if (cells <= MOST_LABELLED && h.x->labels->len <= 14)
+    if (cells <= MOST_LABELLED && h.x->labels->len <= 14 && h.y->labels->len <= MOST_Y_TICKS)
         figure_add(f, ", \\\n  $cells using 1:2:(sprintf($3 < 10 ? \"%%.2f\" : \"%%.0f\", $3)) "
                       "with labels notitle");
     figure_add(f, ", \\\n  keyentry with boxes fs empty lc rgb \"black\" lw 2 title \"best\"");

@@ -16,7 +16,8 @@ figure *roofline_figure(const sweep_view *view)
     if (!(view_field(view, best, "gflops") > 0 && view_field(view, best, "memory_bytes") > 0 &&
           peak > 0 && bandwidth > 0))
         return NULL;
-    figure *f = figure_new(720, 440);
+    figure *f = figure_new(760, 470);
+    figure_key_below(f);
     double left = peak / bandwidth / 2;
     double right = peak / bandwidth * 2;
     double bottom = peak / 10;
@@ -38,7 +39,7 @@ figure *roofline_figure(const sweep_view *view)
     figure_text(f, "set title ", view->title, "\n");
     figure_add(f,
                "set xlabel \"useful flops for each byte moved\"\nset ylabel \"GFLOP/s\"\n"
-               "set key bottom right\nset samples 600\nroof(x) = x * %e < %e ? x * %e : %e\n"
+               "set samples 600\nroof(x) = x * %e < %e ? x * %e : %e\n"
                "plot roof(x) with lines lt 8 title \"peaks: %.3g GB/s, %.0f GFLOP/s\", \\\n"
                "  $points with points lt 1 pt 7 ps 0.5 title \"points\", \\\n"
                "  $points every ::0::0 with points lt 2 pt 6 ps 1.4",

@@ -10,16 +10,22 @@ static const struct {
     {"heatmap", heatmap_figure}, {"breakdown", breakdown_figure},   {"roofline", roofline_figure},
 };
 
-void remove_sweep_figures(const char *folder)
+GPtrArray *sweep_figure_files(const char *folder)
 {
     static const char *const endings[] = {"gp", "png", "svg"};
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        for (size_t e = 0; e < G_N_ELEMENTS(endings); e++) {
-            g_autofree char *path =
-                g_strdup_printf("%s/%s.%s", folder, figures[i].name, endings[e]);
-            unlink(path);
-        }
-    }
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        for (size_t e = 0; e < G_N_ELEMENTS(endings); e++)
+            g_ptr_array_add(paths,
+                            g_strdup_printf("%s/%s.%s", folder, figures[i].name, endings[e]));
+    return paths;
+}
+
+void remove_sweep_figures(const char *folder)
+{
+    g_autoptr(GPtrArray) paths = sweep_figure_files(folder);
+    for (size_t i = 0; i < paths->len; i++)
+        unlink(paths->pdata[i]);
 }
 
 bool draw_sweep(const char *folder, uint32_t jobs, GString *drawn, error *err)

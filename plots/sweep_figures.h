@@ -20,4 +20,7 @@ bool draw_sweep(const char *folder, uint32_t jobs, GString *drawn, error *err);
 /* Removes the figures, which would otherwise outlive the results that they show. */
 void remove_sweep_figures(const char *folder);
 
+/* The paths of all the figures that a sweep may draw. */
+GPtrArray *sweep_figure_files(const char *folder);
+
 #endif

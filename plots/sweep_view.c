@@ -75,26 +75,46 @@ static int compare_suitability(const void *a, const void *b)
     return suitability_for_x(*(dimension *const *)a) - suitability_for_x(*(dimension *const *)b);
 }
 
-/* A sweep over sizes like 4x8x64 reads best with the last size as a dimension of its own. */
+/* The last axis along which the sizes differ, or -1 if they are not all sizes of one rank. */
+static int last_varying_axis(const dimension *d)
+{
+    sw_extents first = {0};
+    int last = -1;
+    for (size_t i = 0; i < d->labels->len; i++) {
+        sw_extents sizes;
+        error ignored;
+        if (!extents_parse(d->labels->pdata[i], &sizes, &ignored) ||
+            (i > 0 && sizes.rank != first.rank))
+            return -1;
+        first = i == 0 ? sizes : first;
+        for (int axis = last + 1; axis < (int)sizes.rank; axis++)
+            last = sizes.size[axis] != first.size[axis] ? axis : last;
+    }
+    return last;
+}
+
+/* A sweep over sizes like 4x8x64 reads best with one of them as a dimension of its own. */
 static bool split_sizes(sweep_view *view, guint position)
 {
     const dimension *whole = view_dimension(view, position);
+    int axis = last_varying_axis(whole);
+    if (axis < 0)
+        return false;
     g_autoptr(GPtrArray) heads = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) tails = g_ptr_array_new_with_free_func(g_free);
     for (size_t row = 0; row < view->table->rows->len; row++) {
         sw_extents sizes;
         error ignored;
-        if (!extents_parse(whole->labels->pdata[whole->index[row]], &sizes, &ignored) ||
-            sizes.rank < 2)
-            return false;
-        g_ptr_array_add(tails, g_strdup_printf("%" G_GUINT64_FORMAT, sizes.size[--sizes.rank]));
-        g_ptr_array_add(heads, g_strconcat(sw_format_extents(&sizes).text, "xN", NULL));
+        extents_parse(whole->labels->pdata[whole->index[row]], &sizes, &ignored);
+        g_auto(GStrv) parts = g_strsplit(sw_format_extents(&sizes).text, "x", -1);
+        g_ptr_array_add(tails, parts[axis]);
+        parts[axis] = g_strdup("N");
+        g_ptr_array_add(heads, g_strjoinv("x", parts));
     }
     dimension *head = dimension_new(g_strdup(whole->name), whole->key, heads);
-    dimension *tail =
-        dimension_new(g_strdup_printf("N, the last size of %s", whole->name), whole->key, tails);
+    dimension *tail = dimension_new(g_strdup_printf("N in the %s", whole->name), whole->key, tails);
     /* Not if the sizes change together, as in 8x8, 16x16. */
-    bool is_grid = tail->labels->len > 1 && whole->labels->len > head->labels->len;
+    bool is_grid = whole->labels->len > head->labels->len;
     if (!is_grid) {
         dimension_free(head);
         dimension_free(tail);
@@ -166,6 +186,11 @@ static const char *common_text(const sweep_view *view, const char *name)
         if (strcmp(text, table_cell(view->table, view_ranked(view, i), column)) != 0)
             return NULL;
     return *text ? text : NULL;
+}
+
+bool view_flops_vary(const sweep_view *view)
+{
+    return view_field(view, view_ranked(view, 0), "flops") > 0 && !common_text(view, "flops");
 }
 
 static char *make_title(const sweep_view *view)

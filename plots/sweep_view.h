@@ -48,6 +48,7 @@ char *view_keys(const sweep_view *view);
 
 /* What the ranking goes by: the time, for each flop where there are any. */
 double view_cost(const sweep_view *view, size_t row);
+bool view_flops_vary(const sweep_view *view);
 
 /* Those dimensions' names. Free with g_free. */
 char *view_names(const sweep_view *view, size_t count);

@@ -112,7 +112,8 @@ bool timeline_plot_save(const timeline_plot *plot, const char *title, const char
     for (int lane = 0; lane < LANES; rows += used[lane++])
         row_of[lane] = rows;
     double end = plot->to > plot->from ? fmin(plot->to, last) : last;
-    double scale = end < 2e-3 ? 1e6 : 1e3;
+    time_unit unit = figure_time_unit(end);
+    double scale = unit.per_second;
     g_autoptr(figure) f = figure_new(900, 170 + (rows > 20 ? 9 : 30) * rows);
     add_slices(f, plot, row_of, scale);
     add_lane_names(f, used, row_of, rows);
@@ -122,7 +123,7 @@ bool timeline_plot_save(const timeline_plot *plot, const char *title, const char
         f,
         "set xrange [%.9g:%.9g]\nset yrange [%g:-0.7]\nset xlabel \"time (%s)\"\nunset grid\n"
         "set style fill solid noborder\nplot ",
-        plot->from * scale, end * scale, rows - 0.3, scale == 1e6 ? "µs" : "ms");
+        plot->from * scale, end * scale, rows - 0.3, unit.name);
     const char *separator = "";
     for (slice_kind kind = 0; kind < SLICE_KINDS; kind++) {
         if (!present[kind])

@@ -108,6 +108,10 @@ static bool try_options(const point *p, const settings *base, const json_t *repo
         (could_retile(p) && !retry_with_new_tile(trials, jobs, err)))
         return false;
     drop_failures(trials);
+    /* Exactly the same time means that the key does not apply to this run. */
+    for (guint i = trials->len; i-- > 0;)
+        if (trial_time(trials->pdata[i]) == report_number(report, "time_s"))
+            g_ptr_array_remove_index(trials, i);
     g_ptr_array_sort(trials, compare_times);
     for (guint i = 0; i < trials->len; i++)
         for (guint later = trials->len; --later > i;)

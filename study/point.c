@@ -56,6 +56,20 @@ point *point_new(const settings *config, error *err)
     return g_steal_pointer(&p);
 }
 
+char **point_files(const point *p)
+{
+    error ignored;
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    g_strv_builder_add_many(files, p->config->source.file, p->plugin->path,
+                            machine_file(p->config, &ignored)->source.file, NULL);
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
+        g_autofree char *path = param->type == SW_PARAM_PATH ? param_format(param, p->state) : NULL;
+        if (path)
+            g_strv_builder_add(files, path);
+    }
+    return g_strv_builder_end(files);
+}
+
 void point_free(point *p)
 {
     settings_free(p->config);

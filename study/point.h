@@ -33,6 +33,9 @@ typedef struct outcome {
 
 /* Copies the settings. If only a combination of valid values is at fault, err->key is set. */
 point *point_new(const settings *config, error *err);
+/* The files that the point reads. Free with g_strfreev. */
+char **point_files(const point *p);
+
 void point_free(point *p);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(point, point_free)
 

@@ -127,29 +127,46 @@ bool free_keys(settings *config, const char *names, error *err)
     return true;
 }
 
-static char *portable_value(const point *p, const setting *entry)
+/* The file that a setting names, if it names one. */
+static char *file_named(const point *p, const setting *entry)
 {
     error ignored;
-    if (strcmp(entry->key, "kind") == 0 && plugin_is_path(entry->value))
-        return g_strdup(p->plugin->path);
-    if (strcmp(entry->section, "machine") == 0 && strcmp(entry->key, "model") == 0 &&
-        !machine_is_preset(entry->value))
-        return g_canonicalize_filename(machine_file(p->config, &ignored)->source.file, NULL);
-    return g_strdup(entry->value);
+    if (strcmp(entry->section, "machine") == 0)
+        return strcmp(entry->key, "model") == 0 && !machine_is_preset(entry->value)
+                   ? g_canonicalize_filename(machine_file(p->config, &ignored)->source.file, NULL)
+                   : NULL;
+    if (strcmp(entry->key, "kind") == 0)
+        return plugin_is_path(entry->value) ? g_strdup(p->plugin->path) : NULL;
+    const sw_param *param = param_find(p->plugin->workload->params, entry->key);
+    return param && param->type == SW_PARAM_PATH ? g_strdup(entry->value) : NULL;
 }
 
-char *config_text(const point *p)
+/* A file within `folder` gets a relative path, so that the folder can be moved. */
+static char *portable_value(const point *p, const setting *entry, const char *folder)
+{
+    g_autofree char *file = file_named(p, entry);
+    if (file && g_str_has_prefix(file, folder) && file[strlen(folder)] == '/')
+        return g_strconcat(".", file + strlen(folder), NULL);
+    return g_strdup(file ? file : entry->value);
+}
+
+char *config_text(const point *p, const char *path)
 {
     static const char *const sections[] = {"machine", "workload"};
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
     GString *text = g_string_new(NULL);
     for (size_t s = 0; s < G_N_ELEMENTS(sections); s++) {
-        g_string_append_printf(text, "\n[%s]\n", sections[s]);
+        size_t start = text->len;
         for (size_t i = 0; i < p->config->entries->len; i++) {
             const setting *entry = settings_at(p->config, i);
-            g_autofree char *value = portable_value(p, entry);
+            if (strcmp(entry->section, sections[s]) != 0)
+                continue;
+            if (text->len == start)
+                g_string_append_printf(text, "\n[%s]\n", sections[s]);
+            g_autofree char *value = portable_value(p, entry, folder);
             const char *quote = strpbrk(value, "#;") ? "\"" : "";
-            if (strcmp(entry->section, sections[s]) == 0)
-                g_string_append_printf(text, "%s = %s%s%s\n", entry->key, quote, value, quote);
+            g_string_append_printf(text, "%s = %s%s%s\n", entry->key, quote, value, quote);
         }
     }
     return g_string_free(text, FALSE);

@@ -20,7 +20,7 @@ bool tune(const settings *config, uint32_t jobs, tuning *result, error *err);
 bool free_keys(settings *config, const char *names, error *err);
 
 /* The [machine] and [workload] sections as a file that works from any folder. Free with g_free. */
-char *config_text(const point *p);
+char *config_text(const point *p, const char *path);
 
 void tuning_clear(tuning *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tuning, tuning_clear)

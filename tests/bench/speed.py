@@ -65,6 +65,23 @@ def against_itself() -> None:
         judge(f"{name}: 1,000 steps, over 10", long / full, "x", most=2)
 
 
+def sweeping() -> None:
+    """A point's whole cost, its simulation and the figures included, bounds its overhead."""
+    command = swsim("sweep", "--set", "sweep.workload.steps=1..1000", pattern="2d5p", grid="128x128", tile="8x32")
+    afresh = ["sh", "-c", 'folder=$(mktemp -d) && "$@" -o "$folder" && rm -r "$folder"', "sh", *command]
+    one, two = best_times([*afresh, "-j1"], [*afresh, "-j2"])
+    judge("a point of 1,000 small ones", one, "ms", most=5)
+    judge("that sweep with -j 1, over -j 2", one / two, "x", least=1.8)
+
+
+def tuning() -> None:
+    with tempfile.NamedTemporaryFile(suffix=".cfg") as best:
+        times = best_times(*(swsim("tune", "-o", best.name, "--set", f"machine.model={chip}", pattern=pattern,
+                                   grid="512x512x512", steps=100)
+                             for chip in ("sw26010", "sw26010pro") for pattern in ("3d7p", "3d27p")), repeats=3)
+    judge("the slowest tune of a classic 512^3 stencil", max(times), "s", most=1.5)
+
+
 def peak_mebibytes(command: list[str]) -> float:
     with tempfile.NamedTemporaryFile("r") as result:
         subprocess.run(["time", "-f", "%M", "-o", result.name, *command], check=True, capture_output=True)
@@ -81,5 +98,7 @@ def memory() -> None:
 if __name__ == "__main__":
     against_simgrid()
     against_itself()
+    sweeping()
+    tuning()
     memory()
     sys.exit(1 if missed else 0)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares `swsim tune` with a broad sweep, for stencils on both chips. It takes some minutes.
 
-Usage: tests/bench/tuning.py [PATTERN:GRID:STEPS ...]. Exits with 1 if a target is missed.
+Usage: tests/bench/tuning.py [PATTERN:GRID:STEPS[:GROUPS] ...]. Exits with 1 if a target is missed.
 """
 
 import csv
@@ -16,19 +16,19 @@ SWSIM = str(Path(__file__).resolve().parents[2] / "build/swsim")
 CLASSIC = ["2d5p:8192x8192:100", "2d9p:8192x8192:100", "3d7p:512x512x512:100", "3d27p:512x512x512:100"]
 # Tiles and time tiles, by the number of axes and the chip: those of a larger LDM are larger.
 SPACES = {
-    (2, "sw26010"): ("{1,2,4,8,12,16,24,32,48}x{16,32,48,64,96,128,160,192,256,384}", "1..6,8,10,12,14,16,20"),
-    (2, "sw26010pro"): ("{1,2,4,8,16,32,48,64,96}x{32,64,96,128,192,256,384,512}", "1,2,4,6,8,10,12,16,20,25"),
+    (2, "sw26010"): ("{1,2,3,4,8,12,16,24,32}x{32..128+16,160,192,256,384}", "1..6,8,10,12,14,16,17,20,25"),
+    (2, "sw26010pro"): ("{1,2,4,8,16,32,48,64,96}x{32..160+32,192,256,384,512}", "1,2,4,6,8,10,12,14,17,20,25"),
     (3, "sw26010"): ("{1,2,3,4,6,8}x{2,3,4,6,8,10,12,14,16,20,24}x{12,16,24,32,48,64,96,128}", "1..6"),
     (3, "sw26010pro"): ("{1,2,4,8}x{4,8,12,16,20,24,32,48}x{16,24,32,48,64,96,128}", "1..8"),
 }
 
 
 def compare(problem: str, model: str, folder: Path) -> bool:
-    pattern, grid, steps = problem.split(":")
+    pattern, grid, steps, groups = (problem + ":1").split(":")[:4]
     tiles, time_tiles = SPACES[grid.count("x") + 1, model]
     config = folder / "run.cfg"
     # The other tunable keys are held, so that both search the same keys.
-    config.write_text(f"""[machine]\nmodel = {model}\n[workload]\nkind = stencil\npattern = {pattern}
+    config.write_text(f"""[machine]\nmodel = {model}\ngroups = {groups}\n[workload]\nkind = stencil\npattern = {pattern}
         grid = {grid}\nsteps = {steps}\nsimd = yes\nunroll = 4\nalign = yes
         [sweep]\nworkload.tile = {tiles}\nworkload.time_tile = {time_tiles}
         workload.buffers = 1, 2\nworkload.stream = no, yes""")

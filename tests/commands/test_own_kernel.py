@@ -45,6 +45,7 @@ class Template(CommandTest):
         self.assertIn("equals the reference", self.run_program(swsim, "run", "mine/axpy.cfg", "--verify").stdout)
         self.run_program(swsim, "tune", "mine/axpy.cfg", "-o", "best.cfg")
         self.assertRegex(self.read("best.cfg"), r"tile = \d+")
+        self.assertIn("kind = ./mine/axpy.so", self.read("best.cfg"))
         self.run_program(swsim, "run", "best.cfg")
 
 

@@ -95,7 +95,7 @@ class Sweep(CommandTest):
         kept = self.saved_rows()
         self.assertTrue(0 < kept < 35, kept)
         done = self.swsim("sweep", "s.cfg", "-o", "out", "--no-baseline")
-        self.assertIn(f"unable to run: {kept}\n", done.stderr)
+        self.assertIn(f"\n{kept} of 35 points need no", done.stderr)
         self.swsim("sweep", "s.cfg", "-o", "fresh", "--no-baseline")
         self.assertEqual(self.read("out/results.csv"), self.read("fresh/results.csv"))
 
@@ -145,6 +145,21 @@ class Sweep(CommandTest):
         self.assertIn("LDM", " ".join(svg_text(self.folder / "out/heatmap.svg")))
         self.assertIn("GFLOP/s", " ".join(svg_text(self.folder / "out/roofline.svg")))
         self.assertIn("DMA", " ".join(svg_text(self.folder / "out/breakdown.svg")))
+
+    def test_the_heat_map_says_what_it_shows(self):
+        self.write("s.cfg", STENCIL + "workload.tile = {2,4}x{2..8*2}x16\n")
+        self.swsim("sweep", "s.cfg", "-o", "out", *set_options({"workload.pattern": "3d7p", "workload.grid": "32x32x32"}))
+        self.assertLessEqual({"2xNx16", "time over the best"}, set(svg_text(self.folder / "out/heatmap.svg")))
+        self.write("s.cfg", STENCIL + "workload.steps = 1..3\nmachine.cores = 1..3\n")
+        self.swsim("sweep", "s.cfg", "-o", "out")
+        self.assertIn("time per flop, over the best", svg_text(self.folder / "out/heatmap.svg"))
+
+    def test_the_files_of_a_folder_that_is_no_sweep_are_safe(self):
+        for name in ("results.csv", "speedup.png"):
+            self.write(name, "mine")
+            self.assertIn(name, self.swsim("sweep", self.write("s.cfg", TILES), "-o", ".", status=2).stderr)
+            self.assertEqual(self.read(name), "mine")
+            (self.folder / name).unlink()
 
     def test_a_changed_configuration_gets_new_rows(self):
         self.swsim("sweep", self.write("s.cfg", TILES), "-o", "out")

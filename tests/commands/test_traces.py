@@ -76,6 +76,18 @@ class Replay(CommandTest):
             (self.folder / "bad").write_bytes(data)
             self.assertIn(message, self.replay("bad", status=2).stderr)
 
+    def test_no_output_replaces_an_input(self):
+        self.swsim("run", "/dev/null", "--record", "r.gz", *set_options(STENCIL))
+        self.write("r.cfg", "[machine]\nmodel = m.cfg\n[workload]\nkind = replay\nfile = r.gz\n")
+        self.write("m.cfg", (SOURCE / "models/machines/sw26010.cfg").read_text())
+        before = {path: path.read_bytes() for path in self.folder.iterdir()}
+        for command, option in (("run", "--trace"), ("run", "--record"), ("tune", "-o"), ("calibrate", "-o")):
+            for name in ("./r.cfg", "r.gz", "m.cfg")[:1 if command == "calibrate" else 3]:
+                self.assertIn("is an input", self.swsim(command, "r.cfg", option, name, status=2).stderr)
+        self.assertIn("two options", self.swsim("run", "r.cfg", "--trace", "z", "--record", "./z", status=2).stderr)
+        self.assertIn("no folder", self.swsim("run", "r.cfg", "--plot", "no/t.png", status=2).stderr)
+        self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
+
     def test_a_changed_stream_is_not_mixed_into_a_sweep(self):
         self.write("s.cfg", "[workload]\nkind = replay\nfile = r.gz\n[sweep]\nmachine.get_latency = 1 us, 9 us\n")
         for steps in (1, 2):

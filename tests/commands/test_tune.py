@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import SOURCE, CommandTest
+from harness import SOURCE, CommandTest, set_options
 
 STENCIL = "[workload]\nkind = stencil\npattern = 2d9p\ngrid = 600x900\nsteps = 12\n"
 FIXED = STENCIL + "tile = 8x32\ntime_tile = 1\nbuffers = 1\nalign = no\n"
@@ -26,6 +26,20 @@ class Tune(CommandTest):
             self.assertEqual(self.report(f"{name}-tuned.cfg")["time_s"], tuned["time_s"])
             self.assertAlmostEqual(tuned["tuning"]["gain"], before["time_s"] / tuned["time_s"])
             self.assertGreaterEqual(tuned["tuning"]["gain"], 1)
+
+    def test_a_deep_time_tile_that_saves_an_exchange_is_found(self):
+        self.write("s.cfg", "[machine]\ngroups = 4\n" + STENCIL.replace("600x900", "301x777").replace("12", "13"))
+        by_hand = self.report("s.cfg", *set_options({"workload.tile": "2x100", "workload.time_tile": 13,
+                                                     "workload.stream": "yes"}))
+        self.assertLessEqual(self.report("s.cfg", command="tune")["time_s"], by_hand["time_s"])
+
+    def test_an_edited_result_is_not_replaced(self):
+        for _ in range(2):
+            self.swsim("tune", self.write("s.cfg", FIXED))
+        edited = self.read("s-tuned.cfg") + "precision = f32\n"
+        self.write("s-tuned.cfg", edited)
+        self.assertIn("name a file with -o", self.swsim("tune", "s.cfg", status=2).stderr)
+        self.assertEqual(self.read("s-tuned.cfg"), edited)
 
     def test_keys_that_are_set_stay_unless_freed(self):
         self.write("s.cfg", FIXED)

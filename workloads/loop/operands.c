@@ -71,8 +71,8 @@ static bool read_operand(sw_plan *plan, const loop *l, const char *key, const ch
     uint64_t granule = l->machine->dma_granule;
     return o->direct || (o->bytes | o->stride | o->offset) % granule == 0 ||
            sw_refuse(plan, key,
-                     "%s: DMA cannot move that\nuse multiples of %" PRIu64
-                     " B, if need be with several items in an iteration",
+                     "%s: DMA needs the size, stride and offset in multiples of %" PRIu64
+                     " B\nput several items into an iteration, or add `direct`",
                      key, granule);
 }
 

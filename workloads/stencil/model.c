@@ -161,14 +161,25 @@ static double pass_cycles(model *m, const blocking *b, int64_t steps)
         const axis_sums *middle = along[1 - s->outer_axis];
         double columns = d.pieces / outer.tiles;
         dealing split = deal(columns, outer.tiles, cores);
-        double cut_runs = split.left_over > 0
-                              ? fmin(cores + split.left_over - 1, split.left_over * outer.tiles)
-                              : 0;
-        outer = streamed_sums(m, &outer, (split.full_rounds * cores + cut_runs) / columns);
+        /* Unless the last columns divide among the cores, some core has a part of two. */
+        bool straddles =
+            split.left_over > 0 && fmod(cores, split.left_over) != 0 && split.most_tiles > 1;
+        double cut_runs =
+            fmin(straddles ? cores + split.left_over - 1 : cores, split.left_over * outer.tiles);
+        double runs = split.full_rounds * cores + cut_runs;
+        outer = streamed_sums(m, &outer, runs / columns);
         double widest = middle->first * along[X]->first;
         double last = split.left_over <= along[X]->tiles ? middle->last * along[X]->first : widest;
         d.busiest = widest * split.full_rounds + last * fmin(split.most_tiles * outer.first, 1);
         d.runs = split.full_rounds + fmin(split.most_tiles, 1.5);
+        if (straddles) {
+            double planes =
+                (split.full_rounds * outer.tiles + split.most_tiles) * (double)outer.tile;
+            double restart =
+                (double)((s->below[s->outer_axis] + s->above[s->outer_axis]) * steps) / 2;
+            d.busiest *=
+                (planes + (split.full_rounds + 2) * restart) / (planes + runs / cores * restart);
+        }
     } else {
         double in_batch = d.pieces / outer.tiles;
         dealing split = deal(outer.tiles, in_batch, cores);

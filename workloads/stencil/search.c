@@ -7,10 +7,10 @@
 
 enum {
     MOST_SIZES = 160,
-    KEPT = 3
+    KEPT = 4
 };
 
-/* Deeper time tiles are not tried once one is this far behind. */
+/* Once a time tile is this far behind, a deeper one is tried only if it saves a pass. */
 #define PAST_THE_BEST 1.3
 
 typedef enum effort {
@@ -109,6 +109,11 @@ typedef struct span {
 
 typedef void visitor(void *context, const search *q, const candidate *coarse_best);
 
+static uint64_t passes(const search *q, int64_t time_tile)
+{
+    return sw_divide_up(q->stencil->steps, (uint64_t)time_tile);
+}
+
 /* Finds the best coarse tile for each time tile and number of buffers, and returns the best. */
 static candidate survey(const search *q, blocking b, span steps, span buffers, visitor *visit,
                         void *context)
@@ -117,10 +122,14 @@ static candidate survey(const search *q, blocking b, span steps, span buffers, v
     for (int64_t count = buffers.first; count <= buffers.last; count++) {
         b.buffers = (uint32_t)count;
         double least = INFINITY;
+        bool behind = false;
         for (b.steps = steps.first; b.steps <= steps.last; b.steps++) {
+            if (behind && passes(q, b.steps) == passes(q, b.steps - 1))
+                continue;
             candidate found = best_tiles(q, b, COARSE).best[0];
-            if (isinf(found.cycles) || found.cycles > PAST_THE_BEST * least)
+            if (isinf(found.cycles))
                 break;
+            behind = found.cycles > PAST_THE_BEST * least;
             least = fmin(least, found.cycles);
             best = found.cycles < best.cycles ? found : best;
             if (visit)
