@@ -42,6 +42,9 @@ set(SHIPPED_BUILD_DIR ${PROJECT_BINARY_DIR}/lib/swsim)
 set(SHIPPED_INSTALL_DIR ${CMAKE_INSTALL_LIBDIR}/swsim)
 file(RELATIVE_PATH BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
+# Otherwise each forked point would look up the same symbols again.
+add_link_options(LINKER:-z,now)
+
 function(sources_in variable)
   list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
   file(GLOB found CONFIGURE_DEPENDS ${patterns})

@@ -83,8 +83,8 @@ char *setting_path(const setting *entry)
     return g_build_filename(folder, entry->value, NULL);
 }
 
-bool settings_apply(const settings *list, const char *section, const char *selector,
-                    const sw_param *table, const char *topic, void *record, error *err)
+bool settings_overlay(const settings *list, const char *section, const char *selector,
+                      const sw_param *table, const char *topic, void *record, error *err)
 {
     for (size_t i = 0; i < list->entries->len; i++) {
         const setting *entry = settings_at(list, i);
@@ -98,6 +98,14 @@ bool settings_apply(const settings *list, const char *section, const char *selec
         if (!read)
             return error_locate(err, entry->where);
     }
+    return true;
+}
+
+bool settings_apply(const settings *list, const char *section, const char *selector,
+                    const sw_param *table, const char *topic, void *record, error *err)
+{
+    if (!settings_overlay(list, section, selector, table, topic, record, err))
+        return false;
     for (const sw_param *param = table; param && param->name; param++) {
         if (param->type == SW_PARAM_FAMILY || settings_find(list, section, param->name))
             continue;

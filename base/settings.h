@@ -44,4 +44,8 @@ char *setting_path(const setting *entry);
 bool settings_apply(const settings *list, const char *section, const char *selector,
                     const sw_param *table, const char *topic, void *record, error *err);
 
+/* The same for a record that is filled already: the keys that are not listed stay. */
+bool settings_overlay(const settings *list, const char *section, const char *selector,
+                      const sw_param *table, const char *topic, void *record, error *err);
+
 #endif

@@ -78,31 +78,38 @@ static bool check_consistency(const machine *m, error *err)
     return true;
 }
 
-bool machine_resolve(const settings *config, machine *out, error *err)
+static bool parse_file(const settings *file, machine *out, error *err)
 {
-    const settings *file = machine_file(config, err);
-    if (!file)
-        return false;
     const setting *nested = settings_find(file, "machine", "model");
     if (nested)
         return fail_at(err, nested->where,
                        "a machine file cannot name another `model`\n"
                        "copy a preset and edit it; `swsim help machine` says where they are");
-    g_autoptr(settings) merged = settings_copy(file);
-    for (size_t i = 0; i < config->entries->len; i++) {
-        const setting *entry = settings_at(config, i);
-        if (strcmp(entry->section, "machine") == 0)
-            settings_set(merged, "machine", entry->key, entry->value, entry->where);
-    }
     *out = (machine){0};
     g_autofree char *name = g_filename_display_basename(file->source.file);
     if (g_str_has_suffix(name, ".cfg"))
         name[strlen(name) - strlen(".cfg")] = '\0';
     g_strlcpy(out->name, name, sizeof out->name);
-    if (!settings_apply(merged, "machine", "model", machine_params, "machine", out, err))
+    return settings_apply(file, "machine", "model", machine_params, "machine", out, err);
+}
+
+bool machine_resolve(const settings *config, machine *out, error *err)
+{
+    /* Parsing the file for each point would be most of the time that a sweep takes to start. */
+    static const settings *parsed_file;
+    static machine parsed;
+    const settings *file = machine_file(config, err);
+    if (file != parsed_file)
+        parsed_file = file && parse_file(file, &parsed, err) ? file : NULL;
+    if (!parsed_file)
         return false;
-    return check_consistency(out, err) ||
-           error_locate(err, settings_find(merged, "machine", err->key)->where);
+    memcpy(out, &parsed, sizeof parsed); /* with its padding, since machines are hashed */
+    if (!settings_overlay(config, "machine", "model", machine_params, "machine", out, err))
+        return false;
+    if (check_consistency(out, err))
+        return true;
+    const setting *blamed = settings_find(config, "machine", err->key);
+    return error_locate(err, (blamed ? blamed : settings_find(file, "machine", err->key))->where);
 }
 
 sw_machine machine_traits(const machine *m)

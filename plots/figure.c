@@ -160,10 +160,8 @@ static bool start_drawing(drawing *d, error *err)
                             d->path, failure->message);
 }
 
-static bool finish_drawing(const drawing *d, error *err)
+static bool finish_drawing(const drawing *d, bool drawn, error *err)
 {
-    int wait_status = 0;
-    bool drawn = waitpid(d->child, &wait_status, 0) == d->child && wait_status == 0;
     g_autoptr(GMappedFile) output =
         g_mapped_file_new_from_fd(drawn ? d->picture : d->messages, FALSE, NULL);
     size_t length = output ? g_mapped_file_get_length(output) : 0;
@@ -173,21 +171,35 @@ static bool finish_drawing(const drawing *d, error *err)
     return fail(err, STATUS_SYSTEM, "gnuplot could not draw %s\n%.*s", d->path, (int)length, bytes);
 }
 
+static bool finish_one(drawing *drawings, size_t started, error *err)
+{
+    for (;;) {
+        int wait_status = 0;
+        pid_t child = wait(&wait_status);
+        if (child < 0)
+            return fail(err, STATUS_SYSTEM, "cannot wait for gnuplot: %s", g_strerror(errno));
+        for (drawing *d = drawings; d < drawings + started; d++)
+            if (d->child == child)
+                return finish_drawing(d, wait_status == 0, err);
+    }
+}
+
 static bool draw(drawing *drawings, size_t count, size_t jobs, error *err)
 {
     bool drawn = true;
-    for (size_t i = 0; i < count + jobs; i++) {
-        drawing *oldest = i >= jobs ? &drawings[i - jobs] : NULL;
-        if (oldest && oldest->child > 0)
-            drawn = finish_drawing(oldest, err) && drawn;
-        if (oldest) {
-            close(oldest->picture);
-            close(oldest->messages);
+    size_t started = 0;
+    for (size_t running = 0; running > 0 || (drawn && started < count);) {
+        if (drawn && started < count && running < jobs) {
+            drawn = start_drawing(&drawings[started++], err);
+            running += drawn;
+        } else {
+            drawn = finish_one(drawings, started, err) && drawn;
+            running--;
         }
-        if (i < count) {
-            drawings[i].picture = drawings[i].messages = -1;
-            drawn = drawn && start_drawing(&drawings[i], err);
-        }
+    }
+    for (size_t i = 0; i < started; i++) {
+        close(drawings[i].picture);
+        close(drawings[i].messages);
     }
     return drawn;
 }

@@ -21,6 +21,19 @@ static char *hardware_digest(const machine *m)
     return g_strndup(g_checksum_get_string(digest), DIGEST_LENGTH);
 }
 
+/* Most points of a sweep have the machine of the one before. */
+static const char *remembered_digest(const machine *m)
+{
+    static unsigned char last[sizeof(machine)];
+    static char *digest;
+    if (!digest || memcmp(last, (const unsigned char *)m, sizeof last) != 0) {
+        memcpy(last, m, sizeof last);
+        g_free(digest);
+        digest = hardware_digest(m);
+    }
+    return digest;
+}
+
 validation validation_of(const point *p)
 {
     validation v = {.mean_error = NAN};
@@ -29,7 +42,7 @@ validation validation_of(const point *p)
     const char *kind = p->plugin->workload->name;
     const setting *recorded = settings_find(file, "validation", "digest");
     const setting *result = settings_find(file, "validation", kind);
-    g_autofree char *digest = hardware_digest(&p->machine);
+    const char *digest = remembered_digest(&p->machine);
     char *runs = NULL;
     double percent = result ? g_ascii_strtod(result->value, &runs) : NAN;
     if (recorded && strcmp(recorded->value, digest) != 0) {
