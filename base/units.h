@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* Above this a double no longer holds every integer. */
+/* Up to this a double holds every integer. */
 #define LARGEST_COUNT 9007199254740992.0
 
 /* Whether values of this type are one number, and whether that number is whole. */

@@ -230,8 +230,9 @@ bool figures_save(figure *const *figures, char *const *stems, size_t count, uint
     for (size_t i = 0; i < 2 * count; i++) {
         if (i < count && !save_script(figures[i], stems[i], err))
             return false;
-        g_ptr_array_add(paths, g_strconcat(stems[i % count], i < count ? ".png" : ".svg", NULL));
-        drawings[i] = (drawing){figures[i % count], .path = paths->pdata[i]};
+        size_t which = i < count ? i : i - count;
+        g_ptr_array_add(paths, g_strconcat(stems[which], i < count ? ".png" : ".svg", NULL));
+        drawings[i] = (drawing){figures[which], .path = paths->pdata[i]};
     }
     return draw(drawings, 2 * count, jobs ? jobs : g_get_num_processors(), err);
 }

@@ -41,7 +41,7 @@ figure *roofline_figure(const sweep_view *view)
                "set xlabel \"useful flops for each byte moved\"\nset ylabel \"GFLOP/s\"\n"
                "set samples 600\nroof(x) = x * %e < %e ? x * %e : %e\n"
                "plot roof(x) with lines lt 8 title \"peaks: %.3g GB/s, %.0f GFLOP/s\", \\\n"
-               "  $points with points lt 1 pt 7 ps 0.5 title \"points\", \\\n"
+               "  $points with points lt 1 pt 7 ps 0.5 notitle, \\\n"
                "  $points every ::0::0 with points lt 2 pt 6 ps 1.4",
                bandwidth, peak, bandwidth, peak, bandwidth, peak);
     g_autofree char *label = view_label(view, best);

@@ -217,8 +217,10 @@ bool fit_keys(GArray *keys, const GPtrArray *tables, uint32_t jobs, fit_progress
     if (p.rows == 0)
         return fail(err, STATUS_BAD_INPUT,
                     "no row has the role `calibrate`\ngive it to some, and keep the rest to judge");
-    g_autofree double *errors = p.errors = g_new0(double, p.rows);
-    g_autofree double *response = p.response = g_new0(double, p.rows * keys->len);
+    g_autofree double *errors = g_new0(double, p.rows);
+    g_autofree double *response = g_new0(double, p.rows * keys->len);
+    p.errors = errors;
+    p.response = response;
     g_autofree bool *moves = p.table_moves = g_new(bool, (size_t)to_fit->len * keys->len);
     memset(moves, true, (size_t)to_fit->len * keys->len);
     g_autofree fitted_key *given = g_memdup2(keys->data, keys->len * sizeof *given);

@@ -28,8 +28,9 @@ static bool run_from(search *s, guint first, double share)
     double bar = s->best ? share * trial_time(s->best) : INFINITY;
     if (!trials_run(s->trials, first, s->jobs, s->err))
         return false;
+    s->best = s->best ? s->best : s->trials->pdata[0];
     for (guint i = first; i < s->trials->len; i++)
-        if (!s->best || trial_time(s->trials->pdata[i]) < fmin(bar, trial_time(s->best)))
+        if (trial_time(s->trials->pdata[i]) < fmin(bar, trial_time(s->best)))
             s->best = s->trials->pdata[i];
     return true;
 }

@@ -53,7 +53,7 @@ static int mark_of(uint32_t from, uint64_t round)
 static sw_token send_marked(sw_core *core, const traffic *t, uint32_t to, sw_buffer buffer,
                             uint64_t round)
 {
-    if (sw_verifying(core))
+    if (buffer.data)
         memset(buffer.data, mark_of(sw_core_index(core), round), t->bytes);
     return sw_mesh_send(core, to, buffer, t->bytes);
 }
@@ -150,7 +150,7 @@ static void stream_flows(sw_core *core, const void *argument)
     const traffic *t = argument;
     degree d = degree_of(t, sw_core_index(core));
     sw_buffer out = sw_ldm_alloc(core, "out", d.out > 0 ? t->window * t->bytes : 0);
-    arrivals windows[2];
+    arrivals windows[2] = {0};
     for (int i = 0; i < 2; i++)
         windows[i].places = sw_ldm_alloc(core, "in", d.in * t->window * t->bytes);
     /* RMA needs no receiver, so receives are posted a window early. Those of registers block. */
