@@ -61,7 +61,7 @@ static sw_token send_marked(sw_core *core, const traffic *t, uint32_t to, sw_buf
 static void check_mark(sw_core *core, const traffic *t, sw_buffer buffer, uint32_t from,
                        uint64_t round)
 {
-    for (uint64_t i = 0; sw_verifying(core) && i < t->bytes; i++)
+    for (uint64_t i = 0; buffer.data && i < t->bytes; i++)
         sw_check(core, buffer.data[i] == mark_of(from, round), "core %u sent something else", from);
 }
 
