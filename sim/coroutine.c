@@ -72,7 +72,7 @@ void sim_coroutine_free(sim_coroutine *coroutine)
     g_free(coroutine);
 }
 
-static void start(sim_coroutine *coroutine)
+static SWITCHES_STACKS void start(sim_coroutine *coroutine)
 {
     coroutine->mapping = mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
