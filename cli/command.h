@@ -65,6 +65,7 @@ void print_report(const point *p, const json_t *report);
 /* Refuses a file to write if its folder is missing, or if it is one of `inputs`, which may be NULL.
  */
 bool check_destination(const char *path, char *const *inputs, error *err);
+bool check_picture(const char *path, error *err); /* also its format */
 bool same_destination(const char *a, const char *b);
 
 #endif

@@ -1,5 +1,6 @@
 /* Checks a file that a command is to write, before the work is done. */
 #include "cli/command.h"
+#include "plots/figure.h"
 
 #include <sys/stat.h>
 
@@ -33,4 +34,9 @@ bool check_destination(const char *path, char *const *inputs, error *err)
                         "%s is an input of this command, and would be lost\nname another file",
                         path);
     return true;
+}
+
+bool check_picture(const char *path, error *err)
+{
+    return check_destination(path, NULL, err) && figure_check_path(path, err);
 }

@@ -112,7 +112,7 @@ int explain_command(const command *self, char **arguments)
     g_auto(invocation) call = {0};
     if (!parse_invocation(self, arguments, TAKES_SET | TAKES_JOBS | TAKES_JSON, own, 1, 1, &call,
                           &err) ||
-        (picture && !(check_destination(picture, NULL, &err) && figure_check_path(picture, &err))))
+        (picture && !check_picture(picture, &err)))
         return error_print(&err);
     g_autoptr(settings) config = config_load(call.operands[0], call.overrides, &err);
     g_autoptr(point) p = config ? point_new(config, &err) : NULL;

@@ -73,11 +73,12 @@ static int draw(const char *folder, uint32_t jobs)
 static bool check_folder(const char *folder, error *err)
 {
     g_autofree char *rows = g_build_filename(folder, "rows", NULL);
+    if (g_file_test(rows, G_FILE_TEST_IS_DIR))
+        return true;
     g_autoptr(GPtrArray) paths = sweep_figure_files(folder);
     g_ptr_array_insert(paths, 0, g_build_filename(folder, "results.csv", NULL));
     for (size_t i = 0; i < paths->len; i++)
-        if (g_file_test(paths->pdata[i], G_FILE_TEST_EXISTS) &&
-            !g_file_test(rows, G_FILE_TEST_IS_DIR))
+        if (g_file_test(paths->pdata[i], G_FILE_TEST_EXISTS))
             return fail(err, STATUS_BAD_INPUT,
                         "%s would be replaced, and its folder has no rows/ of a sweep\n"
                         "name another folder, or remove the file",

@@ -143,7 +143,7 @@ int validate_command(const command *self, char **arguments)
     g_auto(invocation) call = {0};
     if (!parse_invocation(self, arguments, TAKES_SET | TAKES_JOBS | TAKES_JSON, own, 0, -1, &call,
                           &err) ||
-        (picture && !(check_destination(picture, NULL, &err) && figure_check_path(picture, &err))))
+        (picture && !check_picture(picture, &err)))
         return error_print(&err);
     g_autoptr(GPtrArray) tables = measurements_read_all(call.operands, call.overrides, &err);
     if (!tables || !predict_all(tables, call.jobs, &err))

@@ -21,13 +21,14 @@ journal *journal_open(const char *folder, uint32_t task, error *err);
 void journal_free(journal *j);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(journal, journal_free)
 
-/* Reads what other tasks have saved since. Until it is freed, others that gather wait. */
+/* Reads what any process has saved since. Until it is freed, others that gather wait. */
 bool journal_gather(journal *j, error *err);
 
 /* A row has `exit`, `status`, and then the report or the `message` of its error. */
 json_t *row_of_outcome(const point *p, const outcome *out);
 json_t *row_of_error(const error *err);
 
+/* journal_find sees the row only after journal_gather. */
 bool journal_save(journal *j, const point_id *id, const json_t *row, error *err);
 
 /* A new reference, or NULL. */

@@ -206,7 +206,7 @@ bool measurements_predict(measurements *set, uint32_t jobs, void (*advance)(void
                            .baselines =
                                strstr(set->field, "speedup") || strstr(set->field, "efficiency")};
     prediction job = {set, advance, err};
-    g_autoptr(pool) workers = pool_new(jobs, options, record, &job);
+    pool *workers = pool_new(jobs, options, record, &job);
     err->status = STATUS_OK;
     for (size_t i = 0; i < set->rows->len && err->status == STATUS_OK; i++) {
         point *p = point_new(measurement_at(set, i)->config, err);

@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -93,17 +92,11 @@ pool *pool_new(uint32_t jobs, run_options options, pool_callback *finished, void
     return workers;
 }
 
-static void discard(const job *ended)
-{
-    munmap(ended->shared, outcome_bytes(ended->point));
-    point_free(ended->point);
-}
-
 static void deliver(const pool *workers, const job *ended)
 {
-
     workers->finished(workers->context, ended->tag, ended->point, ended->shared);
-    discard(ended);
+    munmap(ended->shared, outcome_bytes(ended->point));
+    point_free(ended->point);
 }
 
 static void collect_one(pool *workers)
@@ -137,16 +130,6 @@ void pool_finish(pool *workers)
 {
     while (workers->running->len > 0)
         collect_one(workers);
-}
-
-void pool_free(pool *workers)
-{
-    for (guint i = 0; i < workers->running->len; i++) {
-        const job *unfinished = &g_array_index(workers->running, job, i);
-        kill(unfinished->child, SIGKILL);
-        waitpid(unfinished->child, NULL, 0);
-        discard(unfinished);
-    }
     g_array_unref(workers->running);
     g_free(workers);
 }

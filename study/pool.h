@@ -13,12 +13,9 @@ typedef void pool_callback(void *context, size_t tag, const point *p, const outc
 /* 0 jobs means one for each local core. */
 pool *pool_new(uint32_t jobs, run_options options, pool_callback *finished, void *context);
 
-/* Kills what is still running. */
-void pool_free(pool *workers);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(pool, pool_free)
-
 /* Takes the point over. Waits for a free job first. */
 void pool_submit(pool *workers, point *p, size_t tag);
+/* Waits for the points that are still running, and frees the pool. */
 void pool_finish(pool *workers);
 
 /* Simulates one point and waits for it. Free with g_free. */

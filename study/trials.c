@@ -42,7 +42,7 @@ static void keep_result(void *trials, size_t index, const point *p, const outcom
 
 bool trials_run(const GPtrArray *trials, guint first, uint32_t jobs, error *err)
 {
-    g_autoptr(pool) workers = pool_new(jobs, (run_options){0}, keep_result, (void *)trials);
+    pool *workers = pool_new(jobs, (run_options){0}, keep_result, (void *)trials);
     for (guint i = first; i < trials->len; i++) {
         trial *t = trials->pdata[i];
         point *p = point_new(t->config, &t->err);
