@@ -36,6 +36,11 @@ bool param_refuse_unknown(const sw_param *table, const char *name, const char *t
     return error_suggest(err, name, (const char *const *)names->pdata, help);
 }
 
+bool param_is_path(const sw_param *param)
+{
+    return param->type == SW_PARAM_PATH || param->type == SW_PARAM_OUTPUT;
+}
+
 static bool accepts_auto(const sw_param *param)
 {
     return param->type < SW_PARAM_TEXT && g_strcmp0(param->fallback, "auto") == 0;
@@ -61,7 +66,7 @@ char *param_describe_values(const sw_param *param)
     if (param->type == SW_PARAM_FLAG)
         return g_strdup("yes, no");
     return g_strdup(param->type == SW_PARAM_EXTENTS ? "sizes, like 4x8x64"
-                    : param->type == SW_PARAM_PATH  ? "a path"
+                    : param_is_path(param)          ? "a path"
                                                     : "text");
 }
 
@@ -97,7 +102,7 @@ static bool find_word(const char *choices, const char *text, uint32_t *index)
 static bool parse_field(const sw_param *param, const char *text, void *field, error *err)
 {
     uint32_t index = 0;
-    if (*text == '\0')
+    if (*text == '\0' && text != param->fallback)
         return fail(err, STATUS_BAD_INPUT, "the value is missing\ngive one, or remove the key");
     if (accepts_auto(param) && g_ascii_strcasecmp(text, "auto") == 0)
         return true;
@@ -113,6 +118,7 @@ static bool parse_field(const sw_param *param, const char *text, void *field, er
         return extents_parse(text, field, err);
     case SW_PARAM_TEXT:
     case SW_PARAM_PATH:
+    case SW_PARAM_OUTPUT:
         *(const char **)field = text;
         return true;
     default:
@@ -158,6 +164,7 @@ char *param_format(const sw_param *param, const void *record)
         return g_strdup(((const sw_extents *)field)->rank ? sw_format_extents(field).text : "auto");
     case SW_PARAM_TEXT:
     case SW_PARAM_PATH:
+    case SW_PARAM_OUTPUT:
         return g_strdup(*(const char *const *)field);
     case SW_PARAM_FAMILY: {
         const sw_family *family = field;

@@ -28,4 +28,6 @@ double param_number(const sw_param *param, const void *record);
 /* The values that the key takes, for help. Free with g_free. */
 char *param_describe_values(const sw_param *param);
 
+bool param_is_path(const sw_param *param);
+
 #endif

@@ -115,6 +115,12 @@ bool sw_parse_number(sw_param_type type, const char *text, double *value)
     return type_is_numeric(type) && quantity_parse(type, text, value, &ignored);
 }
 
+bool sw_parse_extents(const char *text, sw_extents *extents)
+{
+    error ignored;
+    return extents_parse(text, extents, &ignored);
+}
+
 sw_text quantity_format(sw_param_type type, double value, int digits)
 {
     const unit *chosen = NULL;

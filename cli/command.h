@@ -65,7 +65,8 @@ void print_report(const point *p, const json_t *report);
 /* Refuses a file to write if its folder is missing, or if it is one of `inputs`, which may be NULL.
  */
 bool check_destination(const char *path, char *const *inputs, error *err);
+/* Checks the point's own outputs and the paths among `options` that are not NULL. */
+bool check_outputs(const point *p, const char *const *options, size_t count, error *err);
 bool check_picture(const char *path, error *err); /* also its format */
-bool same_destination(const char *a, const char *b);
 
 #endif

@@ -13,7 +13,7 @@ static bool same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-bool same_destination(const char *a, const char *b)
+static bool same_destination(const char *a, const char *b)
 {
     g_autofree char *folder_a = g_path_get_dirname(a);
     g_autofree char *folder_b = g_path_get_dirname(b);
@@ -33,6 +33,28 @@ bool check_destination(const char *path, char *const *inputs, error *err)
             return fail(err, STATUS_BAD_INPUT,
                         "%s is an input of this command, and would be lost\nname another file",
                         path);
+    return true;
+}
+
+bool check_outputs(const point *p, const char *const *options, size_t count, error *err)
+{
+    g_auto(GStrv) inputs = point_files(p);
+    g_auto(GStrv) keys = point_paths(p, SW_PARAM_OUTPUT);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        if (options[i])
+            g_ptr_array_add(paths, (void *)options[i]);
+    for (char **key = keys; *key; key++)
+        g_ptr_array_add(paths, *key);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (!check_destination(path, inputs, err))
+            return false;
+        for (guint other = 0; other < i; other++)
+            if (same_destination(path, paths->pdata[other]))
+                return fail(err, STATUS_BAD_INPUT, "two options name the file %s\nchange one",
+                            path);
+    }
     return true;
 }
 

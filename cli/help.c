@@ -19,8 +19,10 @@ static void print_keys(const sw_param *table, const void *record)
             param->type >= SW_PARAM_TEXT
                 ? g_strdup(param->help)
                 : g_strdup_printf("%s [%s%s]", param->help, values, param->tune ? "; tunable" : "");
-        printf("  %s %s%s\n%*s", title, value ? "= " : "",
-               value                            ? value
+        bool shown = value && *value;
+        printf("  %s %s%s\n%*s", title, shown ? "= " : "",
+               shown                            ? value
+               : value                          ? "(optional)"
                : param->type == SW_PARAM_FAMILY ? "(any number)"
                                                 : "(required)",
                INDENT, "");
@@ -37,9 +39,9 @@ static void print_markdown_keys(const sw_param *table, bool with_defaults)
         g_autofree char *title = param_title(param);
         printf("| `%s` |", title);
         if (with_defaults)
-            printf(" %s |", param->fallback                  ? param->fallback
-                            : param->type == SW_PARAM_FAMILY ? "none"
-                                                             : "required");
+            printf(" %s |", param->fallback && *param->fallback                 ? param->fallback
+                            : param->fallback || param->type == SW_PARAM_FAMILY ? "none"
+                                                                                : "required");
         printf(" %s | %s%s |\n", values, param->help, param->tune ? ". Tunable" : "");
     }
 }

@@ -27,7 +27,7 @@ void print_heading(const point *p, const json_t *report)
     for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
         g_autofree char *text = resolved_setting(report, param->name);
         /* The keys without a default state the problem, which the description has done. */
-        if (param->fallback)
+        if (param->fallback && *param->fallback)
             g_string_append_printf(line, "%s%s=%s", line->len ? " " : "", param->name, text);
     }
     if (line->len > 0)
@@ -70,6 +70,18 @@ static void print_figures(const point *p, const json_t *report)
                    sw_format_bytes(usable_ldm(&p->machine)).text);
 }
 
+static void print_details(const json_t *report)
+{
+    size_t i = 0;
+    const json_t *line = NULL;
+    json_array_foreach (json_object_get(report, "details"), i, line) {
+        if (i == 0)
+            putchar('\n');
+        print_line(json_string_value(json_array_get(line, 0)), "%s",
+                   json_string_value(json_array_get(line, 1)));
+    }
+}
+
 static void print_breakdown(const json_t *report)
 {
     puts("\nWhere a core's time goes");
@@ -110,6 +122,7 @@ void print_report(const point *p, const json_t *report)
     print_heading(p, report);
     putchar('\n');
     print_figures(p, report);
+    print_details(report);
     print_breakdown(report);
     putchar('\n');
     print_bottleneck(report);

@@ -17,16 +17,8 @@ static bool read_limits(watch_options *watch, const char *cores, const char *win
 static bool check_files(const watch_options *watch, const point *p, error *err)
 {
     const char *const paths[] = {watch->trace, watch->record, watch->plot};
-    g_auto(GStrv) inputs = point_files(p);
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        if (paths[i] && !check_destination(paths[i], inputs, err))
-            return false;
-        for (size_t other = 0; paths[i] && other < i; other++)
-            if (paths[other] && same_destination(paths[i], paths[other]))
-                return fail(err, STATUS_BAD_INPUT, "two options name the file %s\nchange one",
-                            paths[i]);
-    }
-    return !watch->plot || figure_check_path(watch->plot, err);
+    return check_outputs(p, paths, G_N_ELEMENTS(paths), err) &&
+           (!watch->plot || figure_check_path(watch->plot, err));
 }
 
 int run_command(const command *self, char **arguments)
@@ -57,6 +49,7 @@ int run_command(const command *self, char **arguments)
     if (!p || !read_limits(&watch, cores, window, &p->machine, &err) ||
         !check_files(&watch, p, &err))
         return error_print(&err);
+    call.run.outputs = true;
     call.run.exact = call.run.exact || record;
     call.run.watch = trace || plot || record ? &watch : NULL;
     g_autoptr(json_t) report = simulate_report(p, call.run, &err);

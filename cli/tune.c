@@ -71,7 +71,8 @@ static int finish(const settings *config, const tuning *result, const char *path
     size_t simulations = result->simulations + 2;
     g_autoptr(point) best = point_new(result->best, &err);
     g_autoptr(json_t) report =
-        best ? simulate_report(best, (run_options){.baselines = true}, &err) : NULL;
+        best ? simulate_report(best, (run_options){.baselines = true, .outputs = true}, &err)
+             : NULL;
     if (!report)
         return error_print(&err);
     if (as_json) {
@@ -108,8 +109,7 @@ int tune_command(const command *self, char **arguments)
     g_autoptr(settings) config = config_load(call.operands[0], call.overrides, &err);
     path = path || !config ? path : default_output(call.operands[0], &err);
     g_autoptr(point) p = config && path ? point_new(config, &err) : NULL;
-    g_auto(GStrv) inputs = p ? point_files(p) : NULL;
-    if (!p || !check_destination(path, inputs, &err))
+    if (!p || !check_outputs(p, (const char *const[]){path}, 1, &err))
         return error_print(&err);
     g_autoptr(settings) open = settings_copy(config);
     g_auto(tuning) result = {0};

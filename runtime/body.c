@@ -25,7 +25,7 @@ sw_body *sw_body_new(sw_plan *plan)
     sw_body *body = g_new(sw_body, 1);
     *body = (sw_body){plan, g_array_new(FALSE, FALSE, sizeof(loop_node))};
     add_node(body, (loop_node){.kind = NODE_CONSTANT});
-    plan_own(plan, body, body_free);
+    sw_plan_own(plan, body, body_free);
     return body;
 }
 

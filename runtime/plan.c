@@ -1,5 +1,7 @@
 #include "runtime/plan.h"
 
+#include "base/units.h"
+
 #include <math.h>
 
 typedef struct possession {
@@ -18,6 +20,7 @@ sw_plan *plan_new(const machine *m, const sw_workload *workload, void *state, bo
         .state = state,
         .verifying = verifying,
         .declared = {.flops = NAN, .needed_bytes = NAN, .estimate = NAN, .precision = SW_F64},
+        .facts = g_array_new(FALSE, FALSE, sizeof(fact)),
         .owned = g_array_new(FALSE, FALSE, sizeof(possession)),
         .err = err};
     sw_describe(plan, "%s", workload->name);
@@ -34,7 +37,7 @@ bool plan_workload(sw_plan *plan)
     return plan->err->status == STATUS_OK;
 }
 
-void plan_own(sw_plan *plan, void *thing, GDestroyNotify destroy)
+void sw_plan_own(sw_plan *plan, void *thing, GDestroyNotify destroy)
 {
     g_array_append_vals(plan->owned, &(possession){thing, destroy}, 1);
 }
@@ -46,6 +49,7 @@ void plan_free(sw_plan *plan)
         owned.destroy(owned.thing);
     }
     g_array_unref(plan->owned);
+    g_array_unref(plan->facts);
     g_free(plan);
 }
 
@@ -97,6 +101,16 @@ bool sw_plan_verifying(const sw_plan *plan)
     return plan->verifying;
 }
 
+bool sw_plan_compares(const sw_plan *plan)
+{
+    return plan->compares;
+}
+
+sw_text sw_format_cycles(const sw_plan *plan, double cycles)
+{
+    return quantity_format(SW_PARAM_TIME, cycles / plan->machine->worker.clock, 4);
+}
+
 bool sw_refuse(sw_plan *plan, const char *key, const char *format, ...)
 {
     va_list arguments;
@@ -106,6 +120,20 @@ bool sw_refuse(sw_plan *plan, const char *key, const char *format, ...)
     g_snprintf(plan->err->key, sizeof plan->err->key, "%s%s",
                g_str_has_prefix(key, "machine.") ? "" : "workload.", key);
     return false;
+}
+
+bool sw_refuse_at(sw_plan *plan, const char *path, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fail_va(plan->err, STATUS_BAD_INPUT, format, arguments);
+    va_end(arguments);
+    return error_locate(plan->err, (origin){path, line});
+}
+
+bool sw_suggest(sw_plan *plan, const char *given, const char *const *names, const char *otherwise)
+{
+    return error_suggest(plan->err, given, names, otherwise);
 }
 
 bool sw_require_precision(sw_plan *plan, sw_precision precision)
@@ -118,7 +146,7 @@ bool sw_require_precision(sw_plan *plan, sw_precision precision)
 void *sw_plan_alloc(sw_plan *plan, size_t bytes)
 {
     void *block = g_malloc0(bytes);
-    plan_own(plan, block, g_free);
+    sw_plan_own(plan, block, g_free);
     return block;
 }
 
@@ -134,17 +162,4 @@ void sw_useful_flops(sw_plan *plan, double flops, sw_precision precision)
 {
     plan->declared.flops = flops;
     plan->declared.precision = precision;
-}
-
-void sw_fact(sw_plan *plan, const char *name, double value)
-{
-    declared *d = &plan->declared;
-    if (d->fact_count == MOST_FACTS || strlen(name) >= sizeof d->facts->name) {
-        fail(plan->err, STATUS_PROGRAM_FAULT,
-             "sw_fact(\"%s\"): the limit is %d facts, with names of %zu bytes", name, MOST_FACTS,
-             sizeof d->facts->name - 1);
-        return;
-    }
-    g_strlcpy(d->facts[d->fact_count].name, name, sizeof d->facts->name);
-    d->facts[d->fact_count++].value = value;
 }

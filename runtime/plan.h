@@ -6,13 +6,24 @@
 #include "runtime/observer.h"
 
 enum {
-    MOST_FACTS = 16,
+
     MOST_PROPOSALS = 32
 };
 
 typedef struct fact {
-    char name[32];
-    double value;
+    enum {
+        FACT_NUMBER,
+        FACT_LIST,
+        FACT_TEXT,
+        FACT_SECTION,
+        FACT_LINE,
+        FACT_FILE
+    } kind;
+    const char *name; /* a line's label; a section's or a file's path */
+    double number;
+    const double *list;
+    size_t count;
+    const char *text;
 } fact;
 
 /* Plain data, to cross from a forked simulation to its parent. */
@@ -20,8 +31,7 @@ typedef struct declared {
     char description[256];
     double flops, needed_bytes, estimate; /* NaN if the workload does not say */
     sw_precision precision;
-    uint32_t fact_count;
-    fact facts[MOST_FACTS];
+
 } declared;
 
 typedef struct proposal {
@@ -41,11 +51,13 @@ struct sw_plan {
     void *state;
     bool verifying;
     declared declared;
+    GArray *facts;
     GArray *owned;
     error *err;
     /* Optional */
     const settings *config;
     const void *prepared;
+    bool compares;
     proposals *proposals;
     const observer *observer; /* of the parallel run */
 };
@@ -56,9 +68,6 @@ sw_plan *plan_new(const machine *m, const sw_workload *workload, void *state, bo
 
 /* Runs the workload's `plan`. */
 bool plan_workload(sw_plan *plan);
-
-/* `thing` is destroyed with the plan. */
-void plan_own(sw_plan *plan, void *thing, GDestroyNotify destroy);
 
 bool key_is_set(const settings *config, const char *key);
 

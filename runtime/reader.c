@@ -34,7 +34,7 @@ sw_reader *sw_open(sw_plan *plan, const char *path)
     gzbuffer(file, READ_BUFFER);
     sw_reader *reader = g_new(sw_reader, 1);
     *reader = (sw_reader){.err = plan->err, .file = file, .where = where};
-    plan_own(plan, reader, reader_free);
+    sw_plan_own(plan, reader, reader_free);
     return reader;
 }
 

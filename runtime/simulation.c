@@ -129,3 +129,17 @@ bool simulate(const sw_plan *plan, run_mode mode, bool exact, run_totals *totals
         group_free(groups[g]);
     return finished;
 }
+
+double sw_rehearse(sw_plan *plan, const void *state)
+{
+    sw_plan alone = *plan;
+    alone.state = (void *)state;
+    alone.traits.groups = 1;
+    alone.verifying = false;
+    alone.observer = NULL;
+    run_totals totals;
+    if (plan->err->status != STATUS_OK ||
+        !simulate(&alone, RUN_PARALLEL, false, &totals, plan->err))
+        return INFINITY;
+    return totals.time * plan->machine->worker.clock;
+}

@@ -1,15 +1,10 @@
 #include "study/inputs.h"
 
-#include "base/params.h"
-
 static char *identify(const point *p)
 {
-    GString *key = g_string_new(p->plugin->path);
-    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
-        g_autofree char *path = param->type == SW_PARAM_PATH ? param_format(param, p->state) : NULL;
-        g_string_append_printf(key, "\n%s", path ? path : "");
-    }
-    return g_string_free(key, FALSE);
+    g_auto(GStrv) paths = point_paths(p, SW_PARAM_PATH);
+    g_autofree char *joined = g_strjoinv("\n", paths);
+    return g_strconcat(p->plugin->path, "\n", joined, NULL);
 }
 
 bool inputs_prepare(const point *p, const void **data, error *err)

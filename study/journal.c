@@ -72,6 +72,7 @@ json_t *row_of_outcome(const point *p, const outcome *out)
     if (out->err.status != STATUS_OK)
         return row_of_error(&out->err);
     json_t *report = report_new(p, out);
+    json_object_del(report, "details");
     /* The rest of the machine is in its file, or in a column of its own if it is swept. */
     json_t *config = json_object_get(report, "config");
     json_t *whole = json_object_get(config, "machine");

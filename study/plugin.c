@@ -1,6 +1,7 @@
 #include "study/plugin.h"
 
 #include "base/files.h"
+#include "runtime/memo.h"
 
 #include <gmodule.h>
 
@@ -59,6 +60,7 @@ static const sw_workload *open_module(const char *path, origin where, error *err
 const plugin *plugin_load(const setting *kind, error *err)
 {
     static GHashTable *loaded;
+    memo_open();
     if (!loaded)
         loaded = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char *request = g_strconcat(kind->where.file, "\n", kind->value, NULL);

@@ -1,6 +1,7 @@
 #include "study/point.h"
 
 #include "base/params.h"
+#include "study/facts.h"
 #include "study/watcher.h"
 
 #include <math.h>
@@ -25,7 +26,7 @@ static void make_paths_absolute(const point *p)
 {
     for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
         const setting *entry = settings_find(p->config, "workload", param->name);
-        if (param->type != SW_PARAM_PATH || !entry || !*entry->value)
+        if (!param_is_path(param) || !entry || !*entry->value)
             continue;
         g_autofree char *path = setting_path(entry);
         g_autofree char *absolute = g_canonicalize_filename(path, NULL);
@@ -56,17 +57,25 @@ point *point_new(const settings *config, error *err)
     return g_steal_pointer(&p);
 }
 
+char **point_paths(const point *p, sw_param_type type)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
+        g_autofree char *path = param->type == type ? param_format(param, p->state) : NULL;
+        if (path && *path)
+            g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
+}
+
 char **point_files(const point *p)
 {
     error ignored;
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
     g_strv_builder_add_many(files, p->config->source.file, p->plugin->path,
                             machine_file(p->config, &ignored)->source.file, NULL);
-    for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
-        g_autofree char *path = param->type == SW_PARAM_PATH ? param_format(param, p->state) : NULL;
-        if (path)
-            g_strv_builder_add(files, path);
-    }
+    g_auto(GStrv) paths = point_paths(p, SW_PARAM_PATH);
+    g_strv_builder_addv(files, (const char **)paths);
     return g_strv_builder_end(files);
 }
 
@@ -77,9 +86,19 @@ void point_free(point *p)
     g_free(p);
 }
 
-size_t outcome_bytes(const point *p)
+size_t outcome_capacity(const point *p)
 {
-    return sizeof(outcome) + p->plugin->workload->state_bytes;
+    return sizeof(outcome) + p->plugin->workload->state_bytes + MOST_FACT_BYTES;
+}
+
+size_t outcome_bytes(const point *p, const outcome *out)
+{
+    return outcome_capacity(p) - MOST_FACT_BYTES + out->fact_bytes;
+}
+
+char *outcome_facts(const point *p, const outcome *out)
+{
+    return (char *)out->planned + p->plugin->workload->state_bytes;
 }
 
 /* Places an error at the line of the key that it blames, or else at the file. */
@@ -110,6 +129,7 @@ static bool simulate_all(const point *p, const void *prepared, run_options optio
         plan_new(&p->machine, workload, out->planned, options.verify, &out->err);
     plan->config = p->config;
     plan->prepared = prepared;
+    plan->compares = options.baselines || options.host_only;
     plan->proposals = &out->proposals;
     if (!plan_workload(plan))
         return false;
@@ -131,11 +151,13 @@ static bool simulate_all(const point *p, const void *prepared, run_options optio
                     "the workload %s checks no result, so it cannot be verified\n"
                     "leave out --verify, or call sw_check in the plugin",
                     workload->name);
-    if (!options.baselines)
-        return true;
-    return time_baseline(plan, RUN_ON_ONE_CORE, options.exact, &out->one_core_time, &out->err) &&
-           (!workload->run_serial ||
-            time_baseline(plan, RUN_ON_HOST, options.exact, &out->host_time, &out->err));
+    if (options.baselines &&
+        !(time_baseline(plan, RUN_ON_ONE_CORE, options.exact, &out->one_core_time, &out->err) &&
+          (!workload->run_serial ||
+           time_baseline(plan, RUN_ON_HOST, options.exact, &out->host_time, &out->err))))
+        return false;
+    out->fact_bytes = facts_pack(plan, outcome_facts(p, out));
+    return out->fact_bytes > 0 && (!options.outputs || facts_write_files(plan));
 }
 
 void point_simulate(const point *p, const void *prepared, run_options options, outcome *out)

@@ -42,7 +42,7 @@ static _Noreturn void be_child(const point *p, const void *prepared, run_options
 
 static job start_job(const point *p, run_options options)
 {
-    job started = {.point = (point *)p, .shared = child_shared_memory(outcome_bytes(p))};
+    job started = {.point = (point *)p, .shared = child_shared_memory(outcome_capacity(p))};
     const void *prepared = NULL;
     if (!inputs_prepare(p, &prepared, &started.shared->err))
         return started;
@@ -79,8 +79,8 @@ outcome *simulate_apart(const point *p, run_options options)
             continue;
         explain_death(&only, wait_status);
     }
-    outcome *out = g_memdup2(only.shared, outcome_bytes(p));
-    munmap(only.shared, outcome_bytes(p));
+    outcome *out = g_memdup2(only.shared, outcome_bytes(p, only.shared));
+    munmap(only.shared, outcome_capacity(p));
     return out;
 }
 
@@ -95,7 +95,7 @@ pool *pool_new(uint32_t jobs, run_options options, pool_callback *finished, void
 static void deliver(const pool *workers, const job *ended)
 {
     workers->finished(workers->context, ended->tag, ended->point, ended->shared);
-    munmap(ended->shared, outcome_bytes(ended->point));
+    munmap(ended->shared, outcome_capacity(ended->point));
     point_free(ended->point);
 }
 

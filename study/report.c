@@ -29,13 +29,15 @@ static void add_real(json_t *object, const char *field, double value)
     json_object_set_new(object, field, json_number(value));
 }
 
-/* Without a decimal point where it is a whole number. */
+json_t *json_count(double value)
+{
+    bool whole = value == floor(value) && fabs(value) < LARGEST_COUNT;
+    return whole ? json_integer((json_int_t)value) : json_number(value);
+}
+
 static void add_count(json_t *object, const char *field, double value)
 {
-    if (value == floor(value) && fabs(value) < LARGEST_COUNT)
-        json_object_set_new(object, field, json_integer((json_int_t)value));
-    else
-        add_real(object, field, value);
+    json_object_set_new(object, field, json_count(value));
 }
 
 static double overlap_of(const run_totals *t)
@@ -116,7 +118,7 @@ static void add_setting(json_t *section, const sw_param *param, const void *reco
     } else if (param->type == SW_PARAM_COUNT) {
         add_count(section, param->name, param_number(param, record));
     } else {
-        json_object_set_new(section, param->name, json_text(text));
+        json_object_set_new(section, param->name, *text ? json_text(text) : json_null());
     }
 }
 
@@ -143,10 +145,8 @@ json_t *report_new(const point *p, const outcome *out)
     json_object_set_new(report, "validation", json_text(v.statement));
     json_object_set_new(report, "description", json_text(out->declared.description));
     json_object_set_new(report, "config", config_of(p, out));
-    json_t *facts = json_object();
-    for (uint32_t i = 0; i < out->declared.fact_count; i++)
-        add_count(facts, out->declared.facts[i].name, out->declared.facts[i].value);
-    json_object_set_new(report, "workload", facts);
+    if (out->fact_bytes > 0)
+        json_object_update_new(report, json_loads(outcome_facts(p, out), 0, NULL));
     return report;
 }
 

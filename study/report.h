@@ -23,6 +23,8 @@ double report_number(const json_t *object, const char *field);
 
 /* null unless it is finite. */
 json_t *json_number(double value);
+/* The same, without a decimal point for a whole number. */
+json_t *json_count(double value);
 
 /* Any bytes as a JSON string, with what is not UTF-8 replaced. */
 json_t *json_text(const char *text);

@@ -51,14 +51,26 @@ static void flatten(results *r, json_t *cells, const char *prefix, json_t *objec
     }
 }
 
+static void append_number(GString *csv, const json_t *value)
+{
+    char text[64];
+    if (value && !json_is_null(value))
+        g_string_append_len(
+            csv, text,
+            (gssize)json_dumpb(value, text, sizeof text, JSON_ENCODE_ANY | REPORT_JSON_FLAGS));
+}
+
 static void append_value(GString *csv, const json_t *value)
 {
     if (json_is_string(value)) {
         csv_append_text(csv, json_string_value(value));
-    } else if (value && !json_is_null(value)) {
-        char text[64];
-        size_t length = json_dumpb(value, text, sizeof text, JSON_ENCODE_ANY | REPORT_JSON_FLAGS);
-        g_string_append_len(csv, text, (gssize)length);
+    } else if (json_is_array(value)) {
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            g_string_append(csv, i > 0 ? " " : "");
+            append_number(csv, json_array_get(value, i));
+        }
+    } else {
+        append_number(csv, value);
     }
 }
 

@@ -22,6 +22,7 @@ typedef enum sw_param_type {
     SW_PARAM_TEXT,      /* anything                    const char * */
     SW_PARAM_PATH,      /* relative to its .cfg file   const char *, made absolute */
     SW_PARAM_FAMILY,    /* NAME.anything = text        sw_family; never required */
+    SW_PARAM_OUTPUT,    /* a path that swsim writes    const char *, made absolute */
 } sw_param_type;
 
 enum {
@@ -49,7 +50,8 @@ typedef struct sw_param {
     sw_param_type type;
     size_t offset;
     /* The default as a user would type it; NULL if the key is required. A key whose default is
-     * "auto" also accepts that word, which leaves the field zero for the owner to fill. */
+     * "auto" also accepts that word, which leaves the field zero for the owner to fill.
+     * Text and paths may be optional, with the default "". */
     const char *fallback;
     const char *help;
     double min, max;     /* in the field's unit; a max of 0 means 2^53 */
@@ -62,6 +64,8 @@ typedef struct sw_param {
 /* Reads a value of one of the numeric types, in its field's unit. */
 bool sw_parse_number(sw_param_type type, const char *text, double *value);
 
+bool sw_parse_extents(const char *text, sw_extents *extents);
+
 /* Text for messages, returned by value so that it can stand in an argument list:
  * printf("%s", sw_format_bytes(n).text). */
 typedef struct sw_text {
@@ -69,6 +73,7 @@ typedef struct sw_text {
 } sw_text;
 
 sw_text sw_format_bytes(uint64_t bytes);
+
 sw_text sw_format_extents(const sw_extents *extents);
 
 #endif

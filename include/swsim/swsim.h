@@ -6,6 +6,7 @@
 #include "swsim/element.h"
 #include "swsim/estimate.h"
 #include "swsim/loop.h"
+#include "swsim/memo.h"
 #include "swsim/params.h"
 #include "swsim/reader.h"
 #include "swsim/tiling.h"

@@ -64,6 +64,13 @@ const sw_machine *sw_plan_machine(const sw_plan *plan);
 bool sw_plan_verifying(const sw_plan *plan);
 const void *sw_prepared(const sw_plan *plan);
 
+/* Whether the report compares the run with others, so that a workload may add its own. */
+bool sw_plan_compares(const sw_plan *plan);
+
+/* The cycles that the first group takes to `run` another state alone, without verifying. It must
+ * send no messages. If it fails, so does the plan. */
+double sw_rehearse(sw_plan *plan, const void *state);
+
 /* Whether the user gave the key a value other than "auto". */
 bool sw_is_set(const sw_plan *plan, const char *key);
 
@@ -75,16 +82,40 @@ void sw_propose(sw_plan *plan, double cycles, const char *format, ...) SW_PRINTF
  * ("tile", or "machine.groups"): a first line with the cause, then lines with the remedy. */
 bool sw_refuse(sw_plan *plan, const char *key, const char *format, ...) SW_PRINTF(3);
 
+/* The same at a line of an input file. */
+bool sw_refuse_at(sw_plan *plan, const char *path, int line, const char *format, ...) SW_PRINTF(4);
+
+/* Adds a line to the refusal: the nearest of the NULL-terminated `names`, or else `otherwise`. */
+bool sw_suggest(sw_plan *plan, const char *given, const char *const *names, const char *otherwise);
+
 /* Refuses a precision that the cores lack, blaming the key `precision`. */
 bool sw_require_precision(sw_plan *plan, sw_precision precision);
 
 /* Zeroed memory that lasts until the run ends. */
 void *sw_plan_alloc(sw_plan *plan, size_t bytes);
 
-/* For the report: the run in one line, its useful work, and a number under `workload`. */
+/* Calls `destroy` on `thing` when the run ends. */
+void sw_plan_own(sw_plan *plan, void *thing, void (*destroy)(void *thing));
+
+/* For the report: the run in one line, and its useful work. */
 void sw_describe(sw_plan *plan, const char *format, ...) SW_PRINTF(2);
 void sw_useful_flops(sw_plan *plan, double flops, sw_precision precision);
 void sw_needed_bytes(sw_plan *plan, double bytes); /* the traffic if nothing were fetched twice */
+
+/* Fields under `workload`. A NaN is null. */
 void sw_fact(sw_plan *plan, const char *name, double value);
+void sw_fact_list(sw_plan *plan, const char *name, const double *values, size_t count);
+void sw_fact_text(sw_plan *plan, const char *name, const char *text);
+
+/* Puts the facts that follow into an object such as "outer/inner", or with "" back at the top. */
+void sw_fact_section(sw_plan *plan, const char *path);
+
+/* A line of the printed report. The label has at most 11 letters, and may be empty. */
+void sw_report_line(sw_plan *plan, const char *label, const char *format, ...) SW_PRINTF(3);
+
+sw_text sw_format_cycles(const sw_plan *plan, double cycles); /* of a worker, as a time */
+
+/* The text for the file of an SW_PARAM_OUTPUT key. `run` and `tune` write it if they succeed. */
+void sw_output(sw_plan *plan, const char *path, const char *text);
 
 #endif
