@@ -119,6 +119,7 @@ sw_machine machine_traits(const machine *m)
                          .cores = (uint32_t)m->cores,
                          .columns = (uint32_t)m->columns,
                          .ldm_bytes = usable_ldm(m),
+                         .cache_bytes = m->cache,
                          .register_mesh = m->mesh == MESH_REGISTERS,
                          .line_bytes = m->line,
                          .dma_granule = m->dma_granule};

@@ -8,16 +8,14 @@ enum {
     REQUESTS_PER_TURN = 16
 };
 
-static void write_turn(sw_core *core, double stall, double memory_busy)
+static void write_turn(sw_core *core, sim_time stall, sim_time memory_busy)
 {
-    const machine *m = core->group->machine;
     sw_token token = core_new_token(core, ACTIVITY_MEMORY);
     sim_op *op = core_act(core, ACTION_ACCESS, token);
-    op->duration = seconds_to_ticks(m, memory_busy);
+    op->duration = memory_busy;
     /* The stall is too wide for one field. */
-    sim_time ticks = seconds_to_ticks(m, stall);
-    op->count = (uint32_t)ticks;
-    op->peer = (uint32_t)(ticks >> 32);
+    op->count = (uint32_t)stall;
+    op->peer = (uint32_t)(stall >> 32);
     core_push(core);
     sw_wait(core, token);
     core->operations++;
@@ -39,9 +37,13 @@ void sw_access(sw_core *core, sw_direction direction, sw_region region, uint64_t
         core->bytes_moved += region.block * region.rows * region.planes;
     core->lines_moved += (uint64_t)cost.lines;
     bool contended = core->group->launch.kernel && core->group->simulation->mode == RUN_PARALLEL;
-    double turns = contended ? fmax(ceil(cost.requests / REQUESTS_PER_TURN), 1) : 1;
-    for (uint64_t turn = 0; turn < (uint64_t)turns; turn++)
-        write_turn(core, cost.stall / turns, cost.memory_busy / turns);
+    uint64_t turns = contended ? (uint64_t)fmax(ceil(cost.requests / REQUESTS_PER_TURN), 1) : 1;
+    /* The turns add up to the same ticks as one would take. */
+    sim_time stall = seconds_to_ticks(core->group->machine, cost.stall);
+    sim_time busy = seconds_to_ticks(core->group->machine, cost.memory_busy);
+    for (uint64_t turn = 0; turn < turns; turn++)
+        write_turn(core, stall / turns + (turn < stall % turns),
+                   busy / turns + (turn < busy % turns));
 }
 
 bool access_action(sim_core *sim, const sim_op *op)

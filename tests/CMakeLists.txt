@@ -36,6 +36,10 @@ foreach(source ${unit_tests})
   add_suite(${name} ${name})
 endforeach()
 
+# It counts the processes that start Sollya, by standing in for that function.
+target_link_libraries(test_tensor PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(test_tensor PROPERTIES ENABLE_EXPORTS ON)
+
 file(GLOB transcripts CONFIGURE_DEPENDS commands/*.tesh)
 foreach(transcript ${transcripts})
   get_filename_component(name ${transcript} NAME_WE)

@@ -28,6 +28,7 @@ typedef struct sw_machine {
     uint32_t lanes[SW_PRECISIONS]; /* 0 where the cores lack the precision */
     /* Workers pass registers along rows and columns, instead of copying between scratchpads. */
     bool register_mesh;
+    uint64_t cache_bytes; /* of a worker's data cache; 0 if it has none */
 } sw_machine;
 
 /* A step of the ladder that `swsim explain` draws, on top of the steps before it. */

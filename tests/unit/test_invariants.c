@@ -95,9 +95,35 @@ static sample random_loop(GRand *random)
     return (sample){g_string_free(text, FALSE), g_strdup("workload.tile=auto")};
 }
 
+static sample random_tensor(GRand *random)
+{
+    int sizes[3];
+    for (int axis = 0; axis < 3; axis++)
+        sizes[axis] = g_rand_int_range(random, 1, 24);
+    GString *text =
+        g_string_new("workload.kind=tensor; workload.range.x=-2 3; workload.range.y=1 4");
+    g_string_append_printf(text, "; workload.shape=%dx%dx%d", sizes[0], sizes[1], sizes[2]);
+    for (const char *name = "xy"; *name; name++) {
+        g_string_append_printf(text, "; workload.shape.%c=1", *name);
+        for (int axis = 0; axis < 3; axis++)
+            g_string_append_printf(text, "x%d", g_rand_int_range(random, 0, 3) ? sizes[axis] : 1);
+    }
+    g_autofree char *box = random_sizes(random, 3, 1, 9);
+    add_choice(text, "workload.tile", PICK(random, "auto", "1", "37", "300", box, box));
+    add_choice(text, "workload.expr", PICK(random, "x * y - 1", "x / sqrt(y)", "exp(x) + y"));
+    add_choice(text, "workload.precision", PICK(random, "f32", "f64"));
+    add_choice(text, "workload.table", PICK(random, "auto", "ldm", "gld"));
+    add_choice(text, "workload.table_size", PICK(random, "8", "64"));
+    add_choice(text, "workload.buffers", PICK(random, "auto", "1", "3"));
+    add_choice(text, "workload.simd", PICK(random, "no", "yes"));
+    add_choice(text, "machine.groups", PICK(random, "1", "1", "3"));
+    add_choice(text, "machine.cores", PICK(random, "1", "5", "64"));
+    return (sample){g_string_free(text, FALSE), g_strdup("workload.tile=auto")};
+}
+
 static sample (*const generators[])(GRand *random) = {
     random_stencil, random_gemm, random_stencil, random_dma,
-    random_stencil, random_mesh, random_loop};
+    random_stencil, random_mesh, random_loop,    random_tensor};
 
 static void check_bounds(const json_t *report)
 {
@@ -146,5 +172,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_invariants_hold, 0, 350);
+    tcase_add_loop_test(tests, the_invariants_hold, 0, 400);
 }

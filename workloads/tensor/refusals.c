@@ -88,7 +88,7 @@ bool refuse_choice(sw_plan *plan, const findings *f)
         return statement_refuse(
             plan, f->statement, n->where,
             "`%s` cannot be generated for arguments from %.6g to %.6g\nnarrow the ranges%s",
-            n->where.spelling, range.lo, range.hi,
+            n->where.spelling, range.lo + 0.0, range.hi + 0.0,
             r->functions.tables == TABLES_WHERE_THEY_PAY ? "" : ", or leave `table` at auto");
     }
     sw_precision most = MIN(r->operations.most, r->storage.most);

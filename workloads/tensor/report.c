@@ -89,7 +89,8 @@ static void report_functions(sw_plan *plan, const findings *f)
                 : g_strdup_printf("a table of %u %s", made->rows,
                                   f->job->settings.by_gld ? "read by gld" : "in the LDM");
         sw_report_line(plan, calls++ ? "" : "Functions", "%s from %.3g to %.3g: %s, degree %u, %s",
-                       operations[n->op].name, range.lo, range.hi, precision, made->degree, lookup);
+                       operations[n->op].name, range.lo + 0.0, range.hi + 0.0, precision,
+                       made->degree, lookup);
         g_autofree char *section =
             g_strdup_printf("functions/%s_%u", operations[n->op].name, ++seen[n->op]);
         sw_fact_section(plan, section);
@@ -145,7 +146,7 @@ void report_findings(sw_plan *plan, const findings *f)
     g_autoptr(GString) ranges = g_string_new(NULL);
     for (uint32_t k = 0; k < p->tensor_count; k++)
         g_string_append_printf(ranges, "%s%s from %g to %g", k ? ", " : "", p->names[k],
-                               p->ranges[k].lo, p->ranges[k].hi);
+                               p->ranges[k].lo + 0.0, p->ranges[k].hi + 0.0);
     sw_report_line(plan, "Inputs", "%s%s", ranges->str,
                    p->conditions.count ? ", within the precondition" : "");
     report_assignment(plan, f);

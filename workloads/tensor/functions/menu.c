@@ -24,9 +24,10 @@ static double cycles_of(const drafter *d, const routine *r)
 {
     row_cost cost = schedule_routine(
         d->plan, r, (loop_style){SW_WORKER, d->options.simd, .unroll = TYPICAL_UNROLL});
-    double gld = d->options.tables != TABLES_BY_GLD
-                     ? 0
-                     : sw_estimate_access(d->plan, SW_WORKER, SW_GET, sw_span(NULL, 0, 8), 8, NULL);
+    double gld =
+        d->options.tables != TABLES_BY_GLD || r->image->len <= sw_plan_machine(d->plan)->cache_bytes
+            ? 0
+            : sw_estimate_access(d->plan, SW_WORKER, SW_GET, sw_span(NULL, 0, 8), 8, NULL);
     return cost.unrolled.iteration_cycles / (double)(cost.lanes * cost.unroll) +
            gld * (double)cost.lookups;
 }

@@ -35,8 +35,9 @@ static void start_sollya(void)
 /* With less, a high degree gives a poor fit without a word. With more, a low one is slow. */
 static void set_effort(uint32_t terms)
 {
-    g_auto(object) bits = sollya_lib_constant_from_uint64(120 + 5 * terms);
-    g_auto(object) points = sollya_lib_constant_from_uint64(21 + 10 * terms);
+    uint32_t high = MAX(terms, 12) - 12;
+    g_auto(object) bits = sollya_lib_constant_from_uint64(120 + 12 * high);
+    g_auto(object) points = sollya_lib_constant_from_uint64(21 + 3 * terms + 20 * high);
     sollya_lib_set_prec(bits);
     sollya_lib_set_points(points);
 }

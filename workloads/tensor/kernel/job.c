@@ -97,7 +97,7 @@ static double model_cycles(const sw_plan *plan, const job *j)
     for (uint32_t tensor = 0; tensor < l->shape.tensors; tensor++)
         add_traffic(plan, j, tensor, &d);
     double preload = 0;
-    if (table_bytes(j) > 0 && j->settings.by_gld) {
+    if (table_bytes(j) > j->machine->cache_bytes && j->settings.by_gld) {
         sw_traffic one = {0};
         double stall = sw_estimate_access(plan, SW_WORKER, SW_GET, sw_span(NULL, 0, 8), 8, &one);
         double lookups = elements * (double)j->cost.lookups + rows * (double)j->cost.setup_lookups;
@@ -138,6 +138,8 @@ static void survey(sw_plan *plan, job trial, job_settings wanted, job *best)
             cut_tiles(&trial, wanted.tile.rank ? &wanted.tile : &(sw_extents){1, {size}});
             if (trial.settings.tile.size[0] == previous)
                 continue;
+            if (previous > 0 && group_tiles(&trial) < trial.machine->cores)
+                break;
             previous = trial.settings.tile.size[0];
             bool fits = job_ldm_bytes(&trial) <= trial.machine->ldm_bytes;
             trial.estimate = fits ? model_cycles(plan, &trial) : INFINITY;

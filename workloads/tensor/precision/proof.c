@@ -29,7 +29,8 @@ typedef struct search {
     double floor;
 } search;
 
-/* Among equals the newest goes first, which heads straight for a true singularity. */
+/* A pole goes before the overflow beside it. Among equals the newest goes first, which heads
+ * straight for a true singularity. */
 static int compare_boxes(const void *a, const void *b, void *unused)
 {
     (void)unused;
@@ -37,6 +38,8 @@ static int compare_boxes(const void *a, const void *b, void *unused)
     const box *second = b;
     if (first->bound != second->bound)
         return first->bound > second->bound ? -1 : 1;
+    if (first->trouble != second->trouble)
+        return first->trouble < second->trouble ? -1 : 1;
     return (first->serial < second->serial) - (first->serial > second->serial);
 }
 

@@ -12,6 +12,10 @@ enum {
 #define WORTH_EXPLORING 0.003
 #define WORTH_KEEPING 0.02
 
+/* Of designs whose errors are within this factor, only the cheapest is kept. Otherwise f16 tensors
+ * would come with functions good to sixteen digits wherever the memory hides their cost. */
+#define ERROR_BAND 1.125
+
 typedef struct candidate {
     double error, cost;
     uint64_t serial;
@@ -27,6 +31,10 @@ typedef struct explorer {
     double cost_to_beat;
     genome *trial;
     bool *chosen; /* by node */
+    GPtrArray *front;
+    double kept_cost;
+    candidate *pending; /* the cheapest so far of the current band of errors */
+    double band_end;
 } explorer;
 
 static int compare_candidates(const void *a, const void *b, void *unused)
@@ -53,7 +61,7 @@ static void offer(explorer *e, const candidate *parent)
     if (parent && !(cost < fmin(e->cost_to_beat, parent->cost * (1 - WORTH_EXPLORING))))
         return;
     double error = fmax(appraise_error(&e->appraiser, e->trial), parent ? parent->error : 0);
-    if (!(error <= e->space->request.target))
+    if (!(error <= ERROR_BAND * e->space->request.target))
         return;
     candidate *c = g_malloc(sizeof *c + genome_bytes(e));
     *c = (candidate){error, cost, e->made++, !parent};
@@ -124,7 +132,7 @@ static bool is_hopeless(const explorer *e, sw_precision precision)
         for (uint32_t probe = 0; probe < PROBES; probe++)
             error = fmax(error, probes[i].rounding[precision][probe]);
         if (e->space->request.problem->value.nodes[i].op != OP_NUMBER &&
-            error <= e->space->request.target)
+            error <= ERROR_BAND * e->space->request.target)
             return false;
     }
     return true;
@@ -144,12 +152,52 @@ static void explore(explorer *e, const candidate *parent, sw_precision least)
     }
 }
 
+static void keep(explorer *e, const candidate *c)
+{
+    e->kept_cost = fmin(e->kept_cost, c->cost);
+    if (c->error <= e->space->request.target &&
+        memcmp(c->genes, e->front->pdata[e->front->len - 1], genome_bytes(e)) != 0)
+        g_ptr_array_add(e->front, g_memdup2(c->genes, genome_bytes(e)));
+}
+
+static void close_band(explorer *e)
+{
+    if (e->pending && e->pending->cost < e->kept_cost * (1 - WORTH_KEEPING))
+        keep(e, e->pending);
+    g_clear_pointer(&e->pending, g_free);
+}
+
+static void take_up(explorer *e, const candidate *c, sw_precision least)
+{
+    if (e->pending && c->error > e->band_end)
+        close_band(e);
+    if (c->is_seed)
+        keep(e, c);
+    if (!e->pending)
+        e->band_end = c->error * ERROR_BAND;
+    if (!e->pending || c->cost < e->pending->cost) {
+        g_free(e->pending);
+        e->pending = g_memdup2(c, sizeof *c + genome_bytes(e));
+    }
+    e->cost_to_beat = fmin(e->cost_to_beat, c->cost * (1 - WORTH_EXPLORING));
+    explore(e, c, least);
+}
+
 GPtrArray *front_find(space *s, const genome *most_accurate)
 {
     g_autoptr(GSequence) queue = g_sequence_new(g_free);
     g_autofree genome *trial = g_new(genome, 2 * s->count);
     g_autofree bool *chosen = g_new(bool, s->count);
-    explorer e = {s, appraiser_for(s), queue, 0, INFINITY, trial, chosen};
+    explorer e = {s,
+                  appraiser_for(s),
+                  queue,
+                  0,
+                  INFINITY,
+                  trial,
+                  chosen,
+                  g_ptr_array_new_with_free_func(g_free),
+                  .kept_cost = INFINITY};
+    g_ptr_array_add(e.front, g_memdup2(most_accurate, genome_bytes(&e)));
     sw_precision least = MIN(s->request.operations.least, s->request.storage.least);
     while (least < s->request.operations.most && is_hopeless(&e, least))
         least++;
@@ -158,23 +206,13 @@ GPtrArray *front_find(space *s, const genome *most_accurate)
         for (int accurate = 0; accurate < 2; accurate++)
             if (space_uniform(s, p, accurate, trial) == 0)
                 offer(&e, NULL);
-    GPtrArray *front = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(front, g_memdup2(most_accurate, genome_bytes(&e)));
-    double kept_cost = INFINITY;
     while (!g_sequence_is_empty(queue)) {
         GSequenceIter *first = g_sequence_get_begin_iter(queue);
         const candidate *c = g_sequence_get(first);
-        if (c->is_seed || c->cost < e.cost_to_beat) {
-            e.cost_to_beat = fmin(e.cost_to_beat, c->cost * (1 - WORTH_EXPLORING));
-            explore(&e, c, least);
-        }
-        bool is_repeat = memcmp(c->genes, front->pdata[front->len - 1], genome_bytes(&e)) == 0;
-        if (c->is_seed || c->cost < kept_cost * (1 - WORTH_KEEPING)) {
-            kept_cost = fmin(kept_cost, c->cost);
-            if (!is_repeat)
-                g_ptr_array_add(front, g_memdup2(c->genes, genome_bytes(&e)));
-        }
+        if (c->is_seed || c->cost < e.cost_to_beat)
+            take_up(&e, c, least);
         g_sequence_remove(first);
     }
-    return front;
+    close_band(&e);
+    return e.front;
 }

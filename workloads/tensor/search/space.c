@@ -101,15 +101,19 @@ const probe_row *space_probes(space *s)
     return s->probes;
 }
 
-/* Leaves room for the errors of any precision before the call, and rounds to few digits, so that
- * calls on similar ranges share their fits. A proof checks that the room is enough. */
+/* Leaves room above `end` for the errors of any precision before the call, and rounds to few
+ * digits, so that calls on similar ranges share their fits. A proof checks that the room is enough.
+ */
+static double with_room(double end, interval range)
+{
+    double room = fmin((range.hi / 2 - range.lo / 2) / 32, 0.125) + fabs(end) * 0x1p-9 + DBL_MIN;
+    double grain = ldexp(1, ilogb(room));
+    return ceil((end + room) / grain) * grain;
+}
+
 static interval domain_around(interval range, bool keep_sign)
 {
-    double room =
-        fmin((range.hi / 2 - range.lo / 2) / 32, 0.125) + magnitude(range) * 0x1p-9 + DBL_MIN;
-    double grain = ldexp(1, ilogb(room));
-    interval domain = {floor((range.lo - room) / grain) * grain,
-                       ceil((range.hi + room) / grain) * grain};
+    interval domain = {-with_room(-range.lo, range), with_room(range.hi, range)};
     if (keep_sign && range.lo >= 0)
         domain.lo = fmax(domain.lo, range.lo > 0 ? ldexp(0.5, ilogb(range.lo)) : 0);
     return domain;
