@@ -46,7 +46,9 @@ void sw_remember(const char *key, const void *data, size_t bytes)
 {
     size_t key_bytes = strlen(key) + 1;
     size_t size = sw_round_up(sizeof(entry) + bytes + key_bytes, sizeof(max_align_t));
-    size_t start = store ? atomic_fetch_add(&store->used, size) : STORE_BYTES;
+    if (!store)
+        return;
+    size_t start = atomic_fetch_add(&store->used, size);
     if (start + size > STORE_BYTES)
         return;
     entry *e = (entry *)&store->space[start / sizeof(max_align_t)];

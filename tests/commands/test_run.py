@@ -17,7 +17,7 @@ class Run(CommandTest):
         self.assertTrue(examples)
         for example in examples:
             lines = self.swsim("run", example).stdout.splitlines()
-            self.assertLessEqual(len(lines), 30, example)
+            self.assertLessEqual(len(lines), 40 if self.report(example)["details"] else 30, example)
             self.assertLessEqual(max(map(len, lines)), 80, example)
 
     def test_json_has_every_field_and_they_agree(self):

@@ -153,6 +153,7 @@ START_TEST(the_reachable_error_is_reachable)
     double least = strtod(strstr(err.text, "in f64 is ") + strlen("in f64 is "), NULL);
     g_autoptr(settings) enough = config_from("%s; workload.max_error=%g", text, least);
     g_autoptr(json_t) report = report_of(enough, (run_options){.verify = true});
+    ck_assert_double_le(report_number(json_object_get(report, "workload"), "error_bound"), least);
     g_autoptr(settings) too_little = config_from("%s; workload.max_error=%g", text, 0.97 * least);
     ck_assert_ptr_null(try_report(too_little, (run_options){0}, &err));
 }

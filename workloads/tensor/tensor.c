@@ -140,10 +140,12 @@ static bool plan_job(sw_plan *plan, tensor_state *t, job_settings assumed, findi
 static bool plan_kernel(sw_plan *plan, tensor_state *t, request *r, findings *f)
 {
     graph typed = space_survey_graph(r);
-    g_autofree node *nodes = typed.nodes;
+    sw_plan_own(plan, typed.nodes, g_free);
     const proof *survey = prove(plan, &t->problem, &typed, 1);
-    if (survey->is_empty || survey->trouble)
-        return refuse_survey(plan, f->statement, &t->problem, &typed, survey);
+    if (survey->is_empty || survey->trouble) {
+        refuse_survey(plan, f->statement, &t->problem, &typed, survey);
+        return false;
+    }
     f->space = space_new(plan, r, &typed, survey);
     if (!plan_job(plan, t, (job_settings){.simd = t->wanted.simd, .by_gld = t->wanted.by_gld}, f))
         return false;

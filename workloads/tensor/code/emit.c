@@ -26,8 +26,8 @@ static const char half_type[] =
 
 /* In these, TYPE, BITS and FRACTION stand for the format. A half goes through a float's. */
 static const char *const helpers[STEP_KINDS] = {
-    [STEP_FLIP] = "\nstatic inline TYPE flipBITS(TYPE x, TYPE k)\n{\n"
-                  "    return llrint(k) & 1 ? -x : x;\n}\n",
+    [STEP_FLIP] = ("\nstatic inline TYPE flipBITS(TYPE x, TYPE k)\n{\n"
+                   "    return llrint(k) & 1 ? -x : x;\n}\n"),
     [STEP_SCALE] = "\n/* x * 2^floor(k), where that is a normal number. */\n"
                    "static inline TYPE scaleBITS(TYPE x, TYPE k)\n{\n"
                    "    uintBITS_t bits;\n    memcpy(&bits, &x, sizeof bits);\n"

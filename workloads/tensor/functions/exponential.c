@@ -9,7 +9,7 @@ enum {
 static real_number log_of_two(void)
 {
     static real_number known;
-    return known.high ? known : (known = precise_value(OP_LOG, (real_number){.high = 2}));
+    return known.high != 0 ? known : (known = precise_value(OP_LOG, (real_number){.high = 2}));
 }
 
 static void fill_powers(const workshop *w, int32_t k, const void *unused, double *values)

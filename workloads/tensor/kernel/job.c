@@ -124,7 +124,20 @@ static void cut_tiles(job *j, const sw_extents *tile)
         j->settings.tile.size[0] *= j->layout.tile[axis];
 }
 
-/* Tries the tiles and buffers that are left open. It proposes them, or else keeps the best. */
+/* Proposes the trial, or else keeps it if it is the best. Returns whether it fits. */
+static bool consider(sw_plan *plan, job *trial, job *best)
+{
+    bool fits = job_ldm_bytes(trial) <= trial->machine->ldm_bytes;
+    trial->estimate = fits ? model_cycles(plan, trial) : INFINITY;
+    if (best && (best->layout.tile_count == 0 || trial->estimate < best->estimate))
+        *best = *trial;
+    if (!best && fits)
+        sw_propose(plan, trial->estimate, "tile=%s; buffers=%" PRIu64,
+                   sw_format_extents(&trial->settings.tile).text, trial->settings.buffers);
+    return fits;
+}
+
+/* Considers the tiles and buffers that are left open. */
 static void survey(sw_plan *plan, job trial, job_settings wanted, job *best)
 {
     uint64_t elements = broadcast_elements(trial.broadcast, UINT8_MAX);
@@ -141,14 +154,7 @@ static void survey(sw_plan *plan, job trial, job_settings wanted, job *best)
             if (previous > 0 && group_tiles(&trial) < trial.machine->cores)
                 break;
             previous = trial.settings.tile.size[0];
-            bool fits = job_ldm_bytes(&trial) <= trial.machine->ldm_bytes;
-            trial.estimate = fits ? model_cycles(plan, &trial) : INFINITY;
-            if (best && (best->layout.tile_count == 0 || trial.estimate < best->estimate))
-                *best = trial;
-            if (!best && fits)
-                sw_propose(plan, trial.estimate, "tile=%s; buffers=%" PRIu64,
-                           sw_format_extents(&trial.settings.tile).text, buffers);
-            if (!fits || wanted.tile.rank)
+            if (!consider(plan, &trial, best) || wanted.tile.rank)
                 break;
         }
     }

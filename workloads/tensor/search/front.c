@@ -116,7 +116,7 @@ static void offer_looser(explorer *e, const candidate *parent, uint32_t index)
     space *s = e->space;
     genome *rung = &((genome *)memcpy(e->trial, parent->genes, genome_bytes(e)))[s->count + index];
     for (uint64_t before = e->made;
-         e->made == before && *rung + 1U < space_ladder(s, index, e->trial[index])->count;) {
+         e->made == before && *rung + 1U < space_ladder(s, index, parent->genes[index])->count;) {
         ++*rung;
         offer(e, parent);
     }

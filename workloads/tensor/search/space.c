@@ -85,7 +85,7 @@ const probe_row *space_probes(space *s)
     s->probes = sw_plan_alloc(s->plan, s->count * sizeof *s->probes);
     graph typed =
         space_survey_graph(&(request){p, .operations.most = SW_F64, .storage.most = SW_F64});
-    g_autofree node *nodes = typed.nodes;
+    sw_plan_own(s->plan, typed.nodes, g_free);
     g_autoptr(enclosure) e = enclosure_new(p, &typed);
     g_autoptr(GArray) samples = draw_samples(p, s->worst, PROBES - 1);
     for (uint32_t probe = 0; probe <= samples->len; probe++) {

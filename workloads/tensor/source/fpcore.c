@@ -22,19 +22,19 @@ typedef struct translator {
 
 static bool is_property(const sexpr *s)
 {
-    return s && s->text && !s->is_string && s->text[0] == ':' && s->next;
+    return s->text && !s->is_string && s->text[0] == ':';
 }
 
 static const sexpr *after_properties(const sexpr *s)
 {
-    while (is_property(s))
+    while (s && s->next && is_property(s))
         s = s->next->next;
     return s;
 }
 
 static const sexpr *property(const sexpr *s, const char *name)
 {
-    for (; is_property(s); s = s->next->next)
+    for (; s && s->next && is_property(s); s = s->next->next)
         if (sexpr_is(s, name))
             return s->next;
     return NULL;

@@ -109,7 +109,8 @@ const sexpr *sexpr_read(sw_plan *plan, const char *path)
 {
     sexpr *file = sw_plan_alloc(plan, sizeof *file);
     g_autoptr(GString) text = g_string_new(NULL);
-    scanner s = {plan, sw_open(plan, path), .open = {{file, &file->first}}, .text = text};
+    scanner s = {plan, sw_open(plan, path), .open = {{file, &file->first, .closer = 0}},
+                 .text = text};
     if (!s.reader)
         return NULL;
     for (const char *line; s.line++, (line = sw_read_line(s.reader));)
