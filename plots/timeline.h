@@ -12,6 +12,7 @@ timeline_plot *timeline_plot_new(double from, double to);
 void timeline_plot_free(timeline_plot *plot);
 
 void timeline_plot_add(timeline_plot *plot, const slice *s);
+void timeline_plot_link(timeline_plot *plot, const slice *before, const slice *after);
 bool timeline_plot_save(const timeline_plot *plot, const char *title, const char *path, error *err);
 
 #endif

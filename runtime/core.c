@@ -22,6 +22,7 @@ sw_core *core_new(core_group *group, bool is_host, void (*program)(void *core))
     core->tail = core->ops;
     core->coroutine = sim_coroutine_new(program, core);
     core->ldm.entries = g_array_new(FALSE, FALSE, sizeof(ldm_entry));
+    core->signals = g_array_new(FALSE, FALSE, sizeof(sim_time));
     if (group->simulation->verifying)
         core->moves = g_new0(deferred_move, SIM_SLOTS);
     if (group->simulation->mode == RUN_PARALLEL && group->simulation->plan->observer) {
@@ -39,6 +40,7 @@ void core_free(sw_core *core)
 {
     scratchpad_clear(&core->ldm);
     g_array_unref(core->ldm.entries);
+    g_array_unref(core->signals);
     sim_coroutine_free(core->coroutine);
     for (size_t i = 0; core->moves && i < SIM_SLOTS; i++)
         g_bytes_unref(core->moves[i].delivered);
@@ -126,6 +128,20 @@ uint32_t sw_group_index(const sw_core *core)
 const sw_machine *sw_core_machine(const sw_core *core)
 {
     return &core->group->simulation->plan->traits;
+}
+
+double sw_clock(sw_core *core)
+{
+    core_catch_up(core);
+    return (double)core->sim.clock / TICKS_PER_CYCLE;
+}
+
+sw_plan *sw_reporting(const sw_core *core)
+{
+    const simulation *run = core->group->simulation;
+    bool reported =
+        run->mode == RUN_PARALLEL && core->group->index == 0 && !run->plan->is_rehearsal;
+    return reported ? (sw_plan *)run->plan : NULL;
 }
 
 void sw_compute_cycles(sw_core *core, double cycles)

@@ -33,12 +33,16 @@ typedef enum action_kind {
     ACTION_SHARED_DMA,
     ACTION_TAKE_TURN,
     ACTION_COMPUTED,
+    ACTION_SIGNAL,
+    ACTION_AWAIT,
+    ACTION_CODELETS_BEGIN,
+    ACTION_CODELET_DONE,
     ACTIONS
 } action_kind;
 
 sim_action dma_action, access_action, spawn_action, finish_action, barrier_action, send_action,
     receive_action, mesh_send_action, mesh_receive_action, shared_dma_action, take_turn_action,
-    computed_action;
+    computed_action, signal_action, await_action, codelets_begin_action, codelet_done_action;
 
 /* The writer's side of a token. The kernel's side is sim_core.ready. */
 typedef struct token_slot {
@@ -56,7 +60,7 @@ typedef struct deferred_move {
     sw_region region;     /* its `array` may be gone by then */
     uint64_t fingerprint; /* of the source, when the operation started */
     message *message;
-    GBytes *delivered; /* by another worker */
+    GBytes *delivered; /* by another worker; or a gather's pieces */
 } deferred_move;
 
 /* What an unresolved slot depends on, to explain a deadlock. */
@@ -93,6 +97,10 @@ struct sw_core {
     token_slot slots[SIM_SLOTS];
     sim_op ops[BUFFERED_OPS + 1];
     dependence depends_on[SIM_SLOTS];
+    GArray *signals;         /* when each was sent */
+    sw_core *first_listener; /* for one of those to come */
+    sw_core *next_listener;
+    sim_op awaited;
 };
 
 /* `program` runs each time that core_start is called. */

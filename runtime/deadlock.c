@@ -61,6 +61,15 @@ static void describe_barrier(GString *text, const core_group *group, uint32_t co
         g_string_append(text, ", whose kernel has returned");
 }
 
+static void describe_signal(GString *text, const dependence *wait)
+{
+    g_string_append_printf(text, "for signal %u of ", wait->detail);
+    if (wait->peer == SW_FROM_HOST)
+        g_string_append(text, "the host");
+    else
+        g_string_append_printf(text, "core %u", wait->peer);
+}
+
 static void describe_workers(GString *text, const core_group *group)
 {
     bool described[SIM_MAX_CORES] = {false};
@@ -78,6 +87,10 @@ static void describe_workers(GString *text, const core_group *group)
         const dependence *wait = blocked_on(group->workers[core]);
         if (is_meeting(wait))
             describe_barrier(text, group, core, waiting);
+        else if (wait->action == ACTION_AWAIT)
+            describe_signal(text, wait);
+        else if (wait->action == ACTION_CODELET_DONE)
+            g_string_append(text, "for a codelet");
         else if (wait->action == ACTION_MESH_RECEIVE)
             g_string_append_printf(text, "for data from core %u, or for its other receivers",
                                    wait->peer);
@@ -97,6 +110,8 @@ static void describe_host(GString *text, const core_group *group)
     g_string_append_printf(text, "\ngroup %u, host: waiting ", group->index);
     if (wait->action == ACTION_SPAWN)
         g_string_append(text, "in sw_join for its cores");
+    else if (wait->action == ACTION_AWAIT)
+        describe_signal(text, wait);
     else
         g_string_append_printf(text, "for a message with tag %u from group %u", wait->detail,
                                wait->peer);

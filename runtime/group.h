@@ -38,6 +38,7 @@ typedef struct barrier_state {
 } barrier_state;
 
 typedef struct mesh_traffic mesh_traffic;
+typedef struct dataflow dataflow;
 
 struct core_group {
     simulation *simulation;
@@ -51,6 +52,7 @@ struct core_group {
     launch_state launch;
     barrier_state barriers;
     mesh_traffic *mesh; /* NULL until it is used */
+    dataflow *dataflow; /* while a graph of codelets runs */
     uint64_t next_address;
     GPtrArray *array_data;
     GArray *array_addresses;
@@ -63,6 +65,7 @@ struct core_group {
 void host_program(void *host);
 void worker_program(void *worker);
 void mesh_traffic_free(mesh_traffic *mesh);
+void dataflow_free(dataflow *run);
 void streams_clear(barrier_state *barriers);
 void message_free(void *pointer);
 void message_arrived(void *pointer, sim_time arrival);

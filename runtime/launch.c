@@ -34,25 +34,37 @@ void worker_program(void *worker)
     }
 }
 
-void sw_spawn(sw_core *host, sw_kernel *kernel, const void *argument)
+static void start_kernel(sw_core *host, sw_kernel *kernel, const void *argument, sw_verb verb)
 {
-    core_require_host(host, __func__);
+    core_require_host(host, "sw_spawn");
     launch_state *launch = &host->group->launch;
     if (launch->kernel)
         core_fail(host, STATUS_PROGRAM_FAULT, "called sw_spawn twice without sw_join");
-    NOTE_CALL(host, SW_VERB_SPAWN, 0);
+    NOTE_CALL(host, verb, 0);
     launch->kernel = kernel;
     launch->argument = argument;
     launch->done = core_new_token(host, ACTIVITY_LAUNCH);
-    core_act(host, ACTION_SPAWN, launch->done);
+    const machine *m = host->group->machine;
+    core_act(host, ACTION_SPAWN, launch->done)->duration =
+        verb == SW_VERB_SPAWN ? seconds_to_ticks(m, m->launch_time) : 0;
     core_push(host);
+}
+
+void sw_spawn(sw_core *host, sw_kernel *kernel, const void *argument)
+{
+    start_kernel(host, kernel, argument, SW_VERB_SPAWN);
+}
+
+void sw_wake(sw_core *host, sw_kernel *kernel, const void *argument)
+{
+    start_kernel(host, kernel, argument, SW_VERB_WAKE);
 }
 
 bool spawn_action(sim_core *sim, const sim_op *op)
 {
     sw_core *host = (sw_core *)sim;
     core_group *group = host->group;
-    sim_time delay = seconds_to_ticks(group->machine, group->machine->launch_time);
+    sim_time delay = op->duration;
     core_depend(host, op, 0, 0);
     group->launch.unfinished = group->worker_count;
     group->launch.total_time += delay;

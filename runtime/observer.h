@@ -20,6 +20,7 @@ typedef enum slice_kind {
     SLICE_ACCESS,
     SLICE_GET,
     SLICE_PUT,
+    SLICE_CODELET, /* from when a core turns to it until it is done */
     SLICE_KINDS
 } slice_kind;
 
@@ -29,6 +30,7 @@ typedef struct slice {
     observed_core core;
     slice_kind kind;
     double start, end;
+    const char *name; /* of a codelet, during the call */
 } slice;
 
 /* A call of the plugin interface, with the numbers of swsim/stream.h. */
@@ -39,10 +41,11 @@ typedef struct observed_call {
     uint64_t numbers[SW_MOST_STREAM_NUMBERS]; /* a real's place is unused */
 } observed_call;
 
-/* Either callback may be NULL. */
+/* A callback may be NULL, but on_slice needs on_dependence. */
 typedef struct observer {
     void (*on_slice)(void *context, const slice *done);        /* roughly in order of time */
     void (*on_call)(void *context, const observed_call *call); /* in each core's own order */
+    void (*on_dependence)(void *context, const slice *before, const slice *after);
     void *context;
 } observer;
 

@@ -57,7 +57,7 @@ struct sw_plan {
     /* Optional */
     const settings *config;
     const void *prepared;
-    bool compares;
+    bool compares, is_rehearsal;
     proposals *proposals;
     const observer *observer; /* of the parallel run */
 };

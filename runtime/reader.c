@@ -6,7 +6,8 @@
 #include <zlib.h>
 
 enum {
-    LONGEST_LINE = 1 << 16,
+    FIRST_ROOM = 1 << 16,
+    LONGEST_LINE = 1 << 26,
     READ_BUFFER = 1 << 17
 };
 
@@ -14,12 +15,14 @@ struct sw_reader {
     error *err;
     gzFile file;
     origin where;
-    char line[LONGEST_LINE + 2];
+    char *line;
+    size_t room;
 };
 
 static void reader_free(void *reader)
 {
     gzclose(((sw_reader *)reader)->file);
+    g_free(((sw_reader *)reader)->line);
     g_free(reader);
 }
 
@@ -33,15 +36,20 @@ sw_reader *sw_open(sw_plan *plan, const char *path)
     }
     gzbuffer(file, READ_BUFFER);
     sw_reader *reader = g_new(sw_reader, 1);
-    *reader = (sw_reader){.err = plan->err, .file = file, .where = where};
+    *reader = (sw_reader){plan->err, file, where, g_malloc(FIRST_ROOM), FIRST_ROOM};
     sw_plan_own(plan, reader, reader_free);
     return reader;
 }
 
 char *sw_read_line(sw_reader *reader)
 {
-    char *line = gzgets(reader->file, reader->line, sizeof reader->line);
+    char *line = gzgets(reader->file, reader->line, (int)reader->room);
     size_t length = line ? strlen(line) : 0;
+    while (length + 1 == reader->room && line[length - 1] != '\n' && reader->room < LONGEST_LINE) {
+        line = reader->line = g_realloc(line, reader->room *= 2);
+        if (gzgets(reader->file, line + length, (int)(reader->room - length)))
+            length += strlen(line + length);
+    }
     reader->where.line += reader->where.line < INT_MAX && line;
     if (length == 0 || line[length - 1] != '\n') {
         int code = Z_OK;
@@ -49,7 +57,7 @@ char *sw_read_line(sw_reader *reader)
         if (code != Z_OK)
             sw_refuse_line(reader, "the file is damaged or cut short\n%s", cause);
         else if (line && !gzeof(reader->file))
-            sw_refuse_line(reader, "not a line of text of at most 64 KiB\nis this the right file?");
+            sw_refuse_line(reader, "not a line of text under 64 MiB\nis this the right file?");
         if (!line || reader->err->status != STATUS_OK)
             return NULL;
     }

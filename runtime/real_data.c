@@ -50,14 +50,51 @@ static void complete_put(sw_core *core, const deferred_move *move)
     copy_region(SW_PUT, move->local, move->remote, &move->region);
 }
 
-static void complete_get(sw_core *core, const deferred_move *move)
+static void check_source(sw_core *core, const deferred_move *move, uint64_t fingerprint)
 {
-    core_take_turn(core);
-    if (fingerprint_of(move, SW_GET) != move->fingerprint)
+    if (fingerprint != move->fingerprint)
         core_fail(core, STATUS_PROGRAM_FAULT,
                   "had a get under way while its source was written\n"
                   "start the get after the writer's sw_wait and a barrier");
+}
+
+static void complete_get(sw_core *core, const deferred_move *move)
+{
+    core_take_turn(core);
+    check_source(core, move, fingerprint_of(move, SW_GET));
     copy_region(SW_GET, move->local, move->remote, &move->region);
+}
+
+static uint64_t fingerprint_of_pieces(const unsigned char *remote, const sw_piece *pieces,
+                                      size_t count)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash = mix_in(hash, remote + pieces[i].offset, pieces[i].bytes);
+    return hash;
+}
+
+static void complete_gather(sw_core *core, const deferred_move *move)
+{
+    core_take_turn(core);
+    const sw_piece *pieces = g_bytes_get_data(move->delivered, NULL);
+    size_t count = g_bytes_get_size(move->delivered) / sizeof *pieces;
+    check_source(core, move, fingerprint_of_pieces(move->remote, pieces, count));
+    for (size_t i = 0; i < count; i++)
+        memcpy(move->local + pieces[i].place, move->remote + pieces[i].offset, pieces[i].bytes);
+    g_clear_pointer(&core->moves[move - core->moves].delivered, g_bytes_unref);
+}
+
+void defer_gather(sw_core *core, sw_token token, unsigned char *local, unsigned char *remote,
+                  const sw_piece *pieces, size_t count)
+{
+    core_take_turn(core);
+    core->moves[(uint8_t)token.id] =
+        (deferred_move){.complete = complete_gather,
+                        .local = local,
+                        .remote = remote,
+                        .fingerprint = fingerprint_of_pieces(remote, pieces, count),
+                        .delivered = g_bytes_new(pieces, count * sizeof *pieces)};
 }
 
 void defer_transfer(sw_core *core, sw_token token, sw_direction direction, const sw_buffer *buffer,

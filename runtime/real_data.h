@@ -8,6 +8,8 @@
  * by then. */
 void defer_transfer(sw_core *core, sw_token token, sw_direction direction, const sw_buffer *buffer,
                     const sw_region *region);
+void defer_gather(sw_core *core, sw_token token, unsigned char *local, unsigned char *remote,
+                  const sw_piece *pieces, size_t count);
 void guard_source(sw_core *core, sw_token token, unsigned char *data, uint64_t bytes);
 
 /* Between a packed buffer and the region that starts at `remote`. */

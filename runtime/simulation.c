@@ -1,7 +1,6 @@
 #include "runtime/group.h"
 
-_Static_assert((int)ACTIVITY_COMPUTE == (int)SIM_BUSY_ACCOUNT &&
-                   (int)ACTIVITY_LAUNCH < SIM_ACCOUNTS,
+_Static_assert((int)ACTIVITY_COMPUTE == (int)SIM_BUSY_ACCOUNT && (int)ACTIVITIES == SIM_ACCOUNTS,
                "the kernel's accounts are activities");
 _Static_assert(SW_MAX_TOKENS == SIM_SLOTS - 1, "slot 0 is always ready");
 
@@ -18,6 +17,10 @@ static sim_action *const actions[ACTIONS] = {
     [ACTION_SHARED_DMA] = shared_dma_action,
     [ACTION_TAKE_TURN] = take_turn_action,
     [ACTION_COMPUTED] = computed_action,
+    [ACTION_SIGNAL] = signal_action,
+    [ACTION_AWAIT] = await_action,
+    [ACTION_CODELETS_BEGIN] = codelets_begin_action,
+    [ACTION_CODELET_DONE] = codelet_done_action,
 };
 
 static core_group *group_new(simulation *run, uint32_t index)
@@ -50,6 +53,7 @@ static void group_free(core_group *group)
     core_free(group->host);
     g_queue_clear(&group->unmatched);
     mesh_traffic_free(group->mesh);
+    g_clear_pointer(&group->dataflow, dataflow_free);
     streams_clear(&group->barriers);
     g_ptr_array_unref(group->array_data);
     g_array_unref(group->array_addresses);
@@ -88,9 +92,9 @@ static bool check_finished(const simulation *run)
     for (uint32_t g = 0; g < run->group_count; g++)
         if (sim_next_time(&run->groups[g]->kernel) == SIM_TIME_LIMIT)
             return fail(run->err, STATUS_BAD_INPUT,
-                        "the run passes the limit of %.1f hours simulated in detail\n"
+                        "the run passes the limit of %.0f days simulated in detail\n"
                         "shrink the problem, or leave out --exact",
-                        (double)SIM_TIME_LIMIT / ticks_per_second(run->plan->machine) / 3600);
+                        (double)SIM_TIME_LIMIT / ticks_per_second(run->plan->machine) / 86400);
     for (uint32_t g = 0; g < run->group_count; g++)
         if (run->groups[g]->host->running)
             return explain_deadlock(run);
@@ -137,6 +141,7 @@ double sw_rehearse(sw_plan *plan, const void *state)
     alone.traits.groups = 1;
     alone.verifying = false;
     alone.observer = NULL;
+    alone.is_rehearsal = true;
     run_totals totals;
     if (plan->err->status != STATUS_OK ||
         !simulate(&alone, RUN_PARALLEL, false, &totals, plan->err))

@@ -1,5 +1,6 @@
 /* DMA between main memory and a scratchpad. */
-#include "runtime/group.h"
+#include "runtime/transfer.h"
+
 #include "runtime/real_data.h"
 #include "runtime/watch.h"
 
@@ -60,14 +61,7 @@ sw_token sw_transfer(sw_core *core, sw_direction direction, const sw_buffer *buf
     strided request = {region->array->address + region->offset, region->block, region->rows,
                        region->row_pitch};
     for (uint64_t plane = 0; plane < region->planes; plane++) {
-        dma_cost cost = dma_cost_of(&core->group->dma, direction, request);
-        sim_op *op = core_act(core, ACTION_DMA, token);
-        op->mode = direction;
-        op->count = cost.lines;
-        core->lines_moved += cost.lines;
-        op->peer = (uint32_t)(request.address >> core->group->dma.line_shift);
-        op->duration = cost.memory;
-        core_push(core);
+        write_request(core, token, direction, request);
         request.address += region->plane_pitch;
     }
     return token;
@@ -83,7 +77,7 @@ bool dma_action(sim_core *sim, const sim_op *op)
     dma_engine *engine = &core->group->dma;
     sim_time reply = dma_serve(engine, &core->channel, op->mode,
                                (dma_cost){op->duration, op->count}, op->peer, sim->clock);
-    /* A core's link serves it in order, so the last plane's reply is the token's. */
+
     sim->ready[op->slot] = reply;
     if (UNLIKELY(core->watch))
         note_slice(core, SLICE_GET + op->mode, sim->clock, reply);

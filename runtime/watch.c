@@ -53,6 +53,25 @@ bool computed_action(sim_core *sim, const sim_op *op)
     return true;
 }
 
+uint64_t note_signal(sw_core *core, sim_time stall)
+{
+    note_call(core, &(observed_call){.real = (double)stall / TICKS_PER_CYCLE}, SW_VERB_SIGNAL);
+    return ++core->watch->signals;
+}
+
+void note_await(sw_core *core, uint32_t from, uint64_t count, sim_time latency)
+{
+    note_call(core,
+              &(observed_call){.real = (double)latency / TICKS_PER_CYCLE, .numbers = {from, count}},
+              SW_VERB_AWAIT);
+}
+
+slice slice_of(const sw_core *core, slice_kind kind, sim_time start, sim_time end)
+{
+    double tick = 1 / ticks_per_second(core->group->machine);
+    return (slice){name_of(core), kind, (double)start * tick, (double)end * tick, NULL};
+}
+
 void note_slice(sw_core *core, slice_kind kind, sim_time start, sim_time end)
 {
     const observer *o = core->watch->observer;
@@ -60,7 +79,6 @@ void note_slice(sw_core *core, slice_kind kind, sim_time start, sim_time end)
     if (!o->on_slice || end <= start)
         return;
     core->watch->last_end[kind] = end;
-    double tick = 1 / ticks_per_second(core->group->machine);
-    o->on_slice(o->context,
-                &(slice){name_of(core), kind, (double)start * tick, (double)end * tick});
+    slice done = slice_of(core, kind, start, end);
+    o->on_slice(o->context, &done);
 }

@@ -7,8 +7,11 @@
 #include <stddef.h>
 
 enum {
+    SIM_CORE_BITS = 8,
     SIM_MAX_CORES = 1 << SIM_CORE_BITS
 };
+
+#define SIM_OFF_AGENDA (UINT64_MAX >> SIM_CORE_BITS)
 
 typedef uint64_t sim_entry; /* the time above the core number, so one comparison orders both */
 
@@ -40,7 +43,7 @@ static inline sim_entry sim_agenda_first(const sim_agenda *agenda)
     return agenda->node[1];
 }
 
-/* Moves a core to `time`, which is at most SIM_NEVER, and returns the new first entry. */
+/* Moves a core to `time`, which is at most SIM_OFF_AGENDA, and returns the new first entry. */
 static inline sim_entry sim_agenda_set(sim_agenda *agenda, uint32_t core, sim_time time)
 {
     sim_entry own = time << SIM_CORE_BITS | core;

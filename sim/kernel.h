@@ -12,7 +12,7 @@
 
 enum {
     SIM_SLOTS = 256,
-    SIM_ACCOUNTS = 8,
+    SIM_ACCOUNTS = 9,
     SIM_BUSY_ACCOUNT = 0,
     SIM_NO_ACTION = 0,
     SIM_ALWAYS_READY = 0, /* the slot to wait for when there is nothing to wait for */
@@ -57,6 +57,7 @@ struct sim_core {
 
 typedef struct sim_kernel {
     sim_time horizon;
+    sim_time epoch;             /* the agenda's entries are narrow, so its times count from here */
     sim_action *const *actions; /* by sim_op.action */
     sim_core *cores[SIM_MAX_CORES];
     sim_agenda agenda;
@@ -81,10 +82,7 @@ static inline void sim_interrupt(sim_kernel *kernel)
 }
 
 /* SIM_NEVER if every core is idle or blocked; SIM_TIME_LIMIT if time has run out. */
-static inline sim_time sim_next_time(const sim_kernel *kernel)
-{
-    return sim_entry_time(sim_agenda_first(&kernel->agenda));
-}
+sim_time sim_next_time(sim_kernel *kernel);
 
 /* For an action: holds the core until `time`, if that is later. */
 static inline void sim_stall(sim_core *core, sim_time time, uint8_t account)

@@ -6,9 +6,8 @@
 
 typedef uint64_t sim_time; /* in ticks, whose length is the caller's choice */
 
-/* The agenda packs a time and a core number into 64 bits. */
-#define SIM_CORE_BITS 8
-#define SIM_NEVER (UINT64_MAX >> SIM_CORE_BITS)
+/* Low enough that a few times add up without wrapping around. */
+#define SIM_NEVER ((sim_time)1 << 62)
 #define SIM_TIME_LIMIT (SIM_NEVER - 1)
 
 static inline sim_time sim_later(sim_time a, sim_time b)
@@ -24,7 +23,7 @@ static inline sim_time sim_earlier(sim_time a, sim_time b)
 /* Rounds to a tick, saturating at the limit. */
 static inline sim_time sim_ticks(double ticks)
 {
-    return ticks < 0x1p56 - 16 ? (sim_time)(int64_t)(ticks + 0.5) : SIM_TIME_LIMIT;
+    return ticks < 0x1p62 ? (sim_time)(int64_t)(ticks + 0.5) : SIM_TIME_LIMIT;
 }
 
 /* Serves requests one at a time, in the order booked. */

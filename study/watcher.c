@@ -47,20 +47,39 @@ typedef struct watcher {
     uint64_t kept, left_out;
 } watcher;
 
+/* Cuts a slice to the window. Returns whether it is wanted. */
+static bool clip(const watch_options *o, slice *s)
+{
+    s->start = fmax(s->start, o->from);
+    s->end = o->to > 0 ? fmin(s->end, o->to) : s->end;
+    return s->start < s->end &&
+           (!o->some_cores || s->core.index == OBSERVED_HOST || o->cores[s->core.index]);
+}
+
 static void on_slice(void *context, const slice *whole)
 {
     watcher *w = context;
-    const watch_options *o = w->options;
     slice s = *whole;
-    s.start = fmax(s.start, o->from);
-    s.end = o->to > 0 ? fmin(s.end, o->to) : s.end;
-    bool wanted = s.start < s.end &&
-                  (!o->some_cores || s.core.index == OBSERVED_HOST || o->cores[s.core.index]);
-    ++*(wanted ? &w->kept : &w->left_out);
+    bool wanted = clip(w->options, &s);
+    w->kept += wanted;
+    w->left_out += !wanted && whole->start < whole->end;
     if (wanted && w->timeline)
         timeline_add(w->timeline, &s);
     if (wanted && w->plot)
         timeline_plot_add(w->plot, &s);
+}
+
+static void on_dependence(void *context, const slice *before, const slice *after)
+{
+    watcher *w = context;
+    slice from = *before;
+    slice to = *after;
+    if (!clip(w->options, &from) || !clip(w->options, &to))
+        return;
+    if (w->timeline)
+        timeline_link(w->timeline, &from, &to);
+    if (w->plot)
+        timeline_plot_link(w->plot, &from, &to);
 }
 
 static void on_call(void *context, const observed_call *call)
@@ -109,7 +128,7 @@ bool simulate_watched(sw_plan *plan, const watch_options *options, bool exact, r
 {
     watcher w = {.options = options};
     observer o = {options->trace || options->plot ? on_slice : NULL,
-                  options->record ? on_call : NULL, &w};
+                  options->record ? on_call : NULL, on_dependence, &w};
     plan->observer = &o;
     bool done = begin(&w, plan, err) && simulate(plan, RUN_PARALLEL, exact, totals, err);
     plan->observer = NULL;

@@ -1,22 +1,25 @@
 #include "traces/timeline.h"
 
 #include <glib.h>
+#include <jansson.h>
 #include <math.h>
 
 enum {
-    TRACKS_PER_CORE = 3
+    TRACKS_PER_CORE = 4
 };
 
 struct timeline {
     packed_file *file;
     GHashTable *named; /* tracks and groups */
     const char *separator;
+    uint64_t flows;
 };
 
 timeline *timeline_begin(packed_file *file)
 {
     timeline *t = g_new(timeline, 1);
-    *t = (timeline){file, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL), "\n"};
+    *t =
+        (timeline){file, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL), "\n", 0};
     packed_text(file, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     return t;
 }
@@ -56,7 +59,8 @@ static bool is_new(timeline *t, uint64_t process, uint64_t thread)
 
 static void name_track(timeline *t, const slice *s, uint64_t process, uint64_t thread)
 {
-    static const char *const tracks[SLICE_KINDS] = {"compute", "compute", "DMA in", "DMA out"};
+    static const char *const tracks[SLICE_KINDS] = {"compute", "compute", "DMA in", "DMA out",
+                                                    "codelets"};
     if (is_new(t, process, 0))
         add_metadata(t, "process_name", process, thread, "\"name\":\"group %u\"", s->core.group);
     if (s->core.index == OBSERVED_HOST)
@@ -67,30 +71,66 @@ static void name_track(timeline *t, const slice *s, uint64_t process, uint64_t t
     add_metadata(t, "thread_sort_index", process, thread, "\"sort_index\":%u", (unsigned)thread);
 }
 
-static void add_microseconds(packed_file *file, const char *field, uint64_t nanoseconds)
+static void add_microseconds(packed_file *file, const char *field, uint64_t ns)
 {
     packed_text(file, field);
-    packed_number(file, nanoseconds / 1000);
-    packed_text(file, nanoseconds % 1000 < 10 ? ".00" : nanoseconds % 1000 < 100 ? ".0" : ".");
-    packed_number(file, nanoseconds % 1000);
+    packed_number(file, ns / 1000);
+    packed_text(file, ns % 1000 < 10 ? ".00" : ns % 1000 < 100 ? ".0" : ".");
+    packed_number(file, ns % 1000);
 }
 
-void timeline_add(timeline *t, const slice *s)
+/* Perfetto rounds a start and a duration separately, which would make neighbours overlap. */
+static uint64_t nanoseconds(double seconds)
 {
-    static const char *const names[SLICE_KINDS] = {"compute", "direct access", "get", "put"};
-    /* Perfetto rounds a start and a duration separately, which would make neighbours overlap. */
-    uint64_t start = (uint64_t)llround(s->start * 1e9);
-    uint64_t end = (uint64_t)llround(s->end * 1e9);
-    /* It also takes thread 0 for the process, so both count from 1. */
+    return (uint64_t)llround(seconds * 1e9);
+}
+
+/* It also takes thread 0 for the process, so both count from 1. */
+static void begin_on_track(timeline *t, const char *phase, const char *name, const slice *s)
+{
     uint64_t process = s->core.group + 1;
     uint64_t track = s->kind == SLICE_COMPUTE ? 0 : s->kind - SLICE_ACCESS;
     uint64_t thread = 1 + (uint64_t)(s->core.index + 1) * TRACKS_PER_CORE + track;
     if (is_new(t, process, thread))
         name_track(t, s, process, thread);
-    begin_event(t, "{\"ph\":\"X\",\"name\":\"", names[s->kind], process, thread);
-    add_microseconds(t->file, ",\"ts\":", start);
-    add_microseconds(t->file, ",\"dur\":", end - start);
+    begin_event(t, phase, name, process, thread);
+}
+
+/* What stands between the quotes of a JSON string. */
+static char *escaped(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    json_auto_t *string = json_string(valid);
+    g_autofree char *quoted = json_dumps(string, JSON_ENCODE_ANY);
+    return g_strndup(quoted + 1, strlen(quoted) - 2);
+}
+
+void timeline_add(timeline *t, const slice *s)
+{
+    static const char *const names[SLICE_KINDS] = {"compute", "direct access", "get", "put"};
+    g_autofree char *own_name = s->name ? escaped(s->name) : NULL;
+    begin_on_track(t, "{\"ph\":\"X\",\"name\":\"", own_name ? own_name : names[s->kind], s);
+    add_microseconds(t->file, ",\"ts\":", nanoseconds(s->start));
+    add_microseconds(t->file, ",\"dur\":", nanoseconds(s->end) - nanoseconds(s->start));
     packed_text(t->file, "}");
+}
+
+static void add_flow_end(timeline *t, const char *phase, const slice *s, uint64_t time)
+{
+    begin_on_track(t, phase, "dependence", s);
+    add_microseconds(t->file, ",\"ts\":", time);
+    packed_text(t->file, ",\"cat\":\"codelet\",\"id\":");
+    packed_number(t->file, t->flows);
+    packed_text(t->file, "}");
+}
+
+void timeline_link(timeline *t, const slice *before, const slice *after)
+{
+    t->flows++;
+    /* Each end of a flow must lie within its slice. */
+    add_flow_end(t, "{\"ph\":\"s\",\"name\":\"", before,
+                 MAX(nanoseconds(before->start) + 1, nanoseconds(before->end)) - 1);
+    add_flow_end(t, "{\"ph\":\"f\",\"bp\":\"e\",\"name\":\"", after, nanoseconds(after->start));
 }
 
 void timeline_end(timeline *t)

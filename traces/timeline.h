@@ -10,6 +10,7 @@ typedef struct timeline timeline;
 
 timeline *timeline_begin(packed_file *file);
 void timeline_add(timeline *t, const slice *s);
+void timeline_link(timeline *t, const slice *before, const slice *after);
 
 /* Frees the timeline. The file is still to be finished. */
 void timeline_end(timeline *t);

@@ -101,6 +101,18 @@ static inline sw_token sw_put(sw_core *core, sw_buffer buffer, sw_region region)
     return sw_transfer(core, SW_PUT, &buffer, &region);
 }
 
+/* Part of an array, and its place in a buffer. */
+typedef struct sw_piece {
+    uint64_t offset;
+    uint32_t bytes, place;
+} sw_piece;
+
+/* Starts a get of each piece, none of them empty, under one token. A piece joins the request of the
+ * one before it if less than a line lies between them, in the array and in the buffer alike. That
+ * overwrites the gap in the buffer. */
+sw_token sw_gather(sw_core *core, sw_buffer buffer, const sw_array *array, const sw_piece *pieces,
+                   size_t count);
+
 typedef enum sw_scope {
     SW_ALL,
     SW_ROW,
@@ -145,7 +157,22 @@ typedef void sw_kernel(sw_core *core, const void *argument);
 void sw_spawn(sw_core *host, sw_kernel *kernel, const void *argument);
 void sw_join(sw_core *host);
 
+/* sw_spawn without its cost, for workers that are taken to be running already. */
+void sw_wake(sw_core *host, sw_kernel *kernel, const void *argument);
+
 void sw_barrier(sw_core *core, sw_scope scope);
+
+/* ---- Signals between the cores of a group, the host included. They carry no data. ---- */
+
+enum {
+    SW_FROM_HOST = 1000
+};
+
+/* Stalls for `cycles`, and then sends this core's next signal. They count from 1. */
+void sw_signal(sw_core *core, double cycles);
+
+/* Waits until `latency` cycles after core `from` has sent `count` signals. */
+void sw_await(sw_core *core, uint32_t from, uint64_t count, double latency);
 
 /* ---- Data between the workers of a group ---- */
 
@@ -188,6 +215,15 @@ void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argum
 /* The same for iterations that do the same work on equally aligned data. If they send no messages,
  * one of them is enough. */
 void sw_repeat_alike(sw_core *host, uint64_t count, sw_phase *phase, const void *argument);
+
+/* ---- Reporting from a run ---- */
+
+/* The core's time in worker cycles, without what shortcuts have skipped. */
+double sw_clock(sw_core *core);
+
+/* The plan, for sw_fact and sw_report_line, on the first group of the run that is reported. NULL on
+ * other groups, and in baselines and rehearsals. */
+sw_plan *sw_reporting(const sw_core *core);
 
 /* ---- Verification ---- */
 

@@ -10,7 +10,7 @@ typedef struct sw_reader sw_reader;
 sw_reader *sw_open(sw_plan *plan, const char *path);
 
 /* The next line, without a BOM or its line end. NULL at the end of the file, and also when the file
- * is damaged or a line passes 64 KiB, which refuse the plan. */
+ * is damaged or a line reaches 64 MiB, which refuse the plan. */
 char *sw_read_line(sw_reader *reader);
 
 /* Like sw_refuse, at the line last read. An earlier refusal stands. */

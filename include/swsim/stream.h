@@ -5,7 +5,7 @@
 
 #define SW_STREAM_MAGIC "swsim-stream"
 enum {
-    SW_STREAM_VERSION = 1,
+    SW_STREAM_VERSION = 2,
     SW_MOST_STREAM_NUMBERS = 10
 };
 
@@ -33,6 +33,10 @@ typedef enum sw_verb {
     SW_VERB_MACHINE,
     SW_VERB_FLOPS,
     SW_VERB_END,
+    SW_VERB_GATHER,
+    SW_VERB_SIGNAL,
+    SW_VERB_AWAIT,
+    SW_VERB_WAKE,
     SW_VERBS
 } sw_verb;
 
@@ -68,6 +72,10 @@ static inline sw_verb_form sw_verb_form_of(sw_verb verb)
         [SW_VERB_MACHINE] = {"machine", "nn"},
         [SW_VERB_FLOPS] = {"flops", "r2"},
         [SW_VERB_END] = {"end", ""},
+        [SW_VERB_GATHER] = {"gather", "annnt"},
+        [SW_VERB_SIGNAL] = {"signal", "r"},
+        [SW_VERB_AWAIT] = {"await", "nnr"},
+        [SW_VERB_WAKE] = {"wake", ""},
     };
     return forms[verb];
 }

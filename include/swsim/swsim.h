@@ -2,11 +2,13 @@
 #ifndef SWSIM_SWSIM_H
 #define SWSIM_SWSIM_H
 
+#include "swsim/codelet.h"
 #include "swsim/core.h"
 #include "swsim/element.h"
 #include "swsim/estimate.h"
 #include "swsim/loop.h"
 #include "swsim/memo.h"
+#include "swsim/memory.h"
 #include "swsim/params.h"
 #include "swsim/reader.h"
 #include "swsim/tiling.h"

@@ -70,7 +70,7 @@ class Replay(CommandTest):
         text = gzip.decompress(packed)
         for data, message in ((packed[:len(packed) // 2], "bad"), (packed[:-3], "bad"),
                               (text[:-4], "cut short"), (b"", "not a recorded stream"),
-                              (text.replace(b"stream 1", b"stream 2", 1), "version 2"),
+                              (text.replace(b"stream 2", b"stream 3", 1), "version 3"),
                               (text.replace(b"spawn", b"spwan", 1), "unknown operation `spwan`"),
                               (text.replace(b"get 0", b"get 9", 1), "number 1 of `get`")):
             (self.folder / "bad").write_bytes(data)

@@ -85,7 +85,7 @@ static const struct {
     {never_waits, STATUS_PROGRAM_FAULT, "never waited for"},
     {spawns, STATUS_PROGRAM_FAULT, "core 0 of group 0 called sw_spawn, which is for the host"},
     {computes_backwards, STATUS_PROGRAM_FAULT, "-1 cycles"},
-    {computes_for_ever, STATUS_BAD_INPUT, "limit of 13.5 hours"},
+    {computes_for_ever, STATUS_BAD_INPUT, "limit of 36 days"},
     {mixes_barriers, STATUS_PROGRAM_FAULT,
      "cores 8, 10-15: waiting at a barrier of their row, for core 9\n"},
 };

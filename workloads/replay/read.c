@@ -140,7 +140,12 @@ static bool take_call(parser *p, const call *c)
     if (++r->calls > MOST_CALLS)
         return sw_refuse_line(p->reader,
                               "more than the limit of 2^28 operations\nrecord fewer steps");
-    p->current->launches += c->verb == (on_host ? SW_VERB_SPAWN : SW_VERB_RETURN);
+    p->current->launches +=
+        on_host ? c->verb == SW_VERB_SPAWN || c->verb == SW_VERB_WAKE : c->verb == SW_VERB_RETURN;
+    p->current->gathered = c->verb == SW_VERB_GATHER ? p->current->gathered + 1 : 0;
+    p->current->longest_gather = p->current->gathered > p->current->longest_gather
+                                     ? p->current->gathered
+                                     : p->current->longest_gather;
     p->current->arrays += c->verb == SW_VERB_ARRAY;
     pack(p, c);
     return true;
@@ -154,10 +159,11 @@ static bool read_header(parser *p)
                               "not a recorded stream, which starts with `" SW_STREAM_MAGIC "`\n"
                               "`swsim run --record` writes one");
     long version = strtol(line + strlen(SW_STREAM_MAGIC), NULL, 10);
-    if (version != SW_STREAM_VERSION)
+    if (version < 1 || version > SW_STREAM_VERSION)
         return sw_refuse_line(
-            p->reader, "the stream has version %ld, and this swsim reads %d\nuse a newer swsim",
-            version, SW_STREAM_VERSION);
+            p->reader,
+            "the stream has version %ld, and this swsim reads up to %d\nuse a newer swsim", version,
+            SW_STREAM_VERSION);
     call c = {.verb = SW_VERB_END};
     line = next_line(p);
     if (!line || !read_call(p, line, &c) || c.verb != SW_VERB_MACHINE ||

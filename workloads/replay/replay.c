@@ -7,6 +7,8 @@
 typedef struct cursor {
     const chunk *chunk;
     size_t offset;
+    sw_piece *pieces; /* of the gather being read */
+    size_t piece_count;
 } cursor;
 
 /* Changes as a group runs, and is set up again for each run. */
@@ -31,7 +33,7 @@ static const sw_param params[] = {
 static bool unpack(cursor *at, call *c)
 {
     if (at->chunk && at->offset == at->chunk->used)
-        *at = (cursor){at->chunk->next, 0};
+        *at = (cursor){at->chunk->next, 0, at->pieces, at->piece_count};
     if (!at->chunk)
         return false;
     const unsigned char *in = at->chunk->bytes + at->offset;
@@ -57,19 +59,36 @@ static uint32_t narrow(uint64_t number)
 
 static void play_kernel(sw_core *core, const void *argument);
 
-static void play_call(sw_core *core, progress *group, sw_token *tokens, const call *c)
+static double real_of(uint64_t bits)
+{
+    double real = 0;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+static void play_call(sw_core *core, progress *group, cursor *at, sw_token *tokens, const call *c)
 {
     /* Which buffer a transfer used does not affect the time. */
     sw_buffer buffer = {.bytes = sw_core_machine(core)->ldm_bytes};
     const uint64_t *n = c->numbers;
-    double cycles = 0;
     switch (c->verb) {
     case SW_VERB_WAIT:
         sw_wait(core, tokens[n[0]]);
         break;
     case SW_VERB_COMPUTE:
-        memcpy(&cycles, n, sizeof cycles);
-        sw_compute_cycles(core, cycles);
+        sw_compute_cycles(core, real_of(n[0]));
+        break;
+    case SW_VERB_GATHER:
+        at->pieces[at->piece_count++] = (sw_piece){n[1], narrow(n[2]), narrow(n[3])};
+        if (n[4] != 0)
+            tokens[n[4]] =
+                sw_gather(core, buffer, &group->arrays[n[0]], at->pieces, at->piece_count);
+        break;
+    case SW_VERB_SIGNAL:
+        sw_signal(core, real_of(n[0]));
+        break;
+    case SW_VERB_AWAIT:
+        sw_await(core, narrow(n[0]), n[1], real_of(n[2]));
         break;
     case SW_VERB_GET:
         tokens[n[7]] = sw_get(core, buffer, region_of(group, n));
@@ -104,7 +123,8 @@ static void play_call(sw_core *core, progress *group, sw_token *tokens, const ca
         group->array_count++;
         break;
     case SW_VERB_SPAWN:
-        sw_spawn(core, play_kernel, group);
+    case SW_VERB_WAKE:
+        (c->verb == SW_VERB_SPAWN ? sw_spawn : sw_wake)(core, play_kernel, group);
         break;
     case SW_VERB_JOIN:
         sw_join(core);
@@ -117,13 +137,15 @@ static void play_call(sw_core *core, progress *group, sw_token *tokens, const ca
     default:
         break;
     }
+    if (c->verb != SW_VERB_GATHER || n[4] != 0)
+        at->piece_count = 0;
 }
 
 static void play(sw_core *core, progress *group, cursor *at)
 {
     sw_token tokens[SW_MAX_TOKENS + 1] = {{0}};
     for (call c = {.verb = SW_VERB_END}; unpack(at, &c) && c.verb != SW_VERB_RETURN;)
-        play_call(core, group, tokens, &c);
+        play_call(core, group, at, tokens, &c);
 }
 
 static void play_kernel(sw_core *core, const void *argument)
@@ -138,7 +160,8 @@ static void play_host(sw_core *host, const void *state)
     progress *group = &r->groups[sw_group_index(host)];
     group->array_count = 0;
     for (uint64_t core = 0; core <= r->stream->cores; core++)
-        group->cursors[core] = (cursor){script_of(r->stream, sw_group_index(host), core)->first, 0};
+        group->cursors[core] = (cursor){script_of(r->stream, sw_group_index(host), core)->first,
+                                        .pieces = group->cursors[core].pieces};
     play(host, group, &group->cursors[r->stream->cores]);
 }
 
@@ -165,6 +188,9 @@ static bool plan_replay(sw_plan *plan, void *state)
         uint64_t arrays = script_of(stream, g, m->cores)->arrays;
         r->groups[g] = (progress){sw_plan_alloc(plan, (m->cores + 1) * sizeof(cursor)),
                                   sw_plan_alloc(plan, arrays * sizeof(sw_array)), 0};
+        for (uint32_t core = 0; core <= m->cores; core++)
+            r->groups[g].cursors[core].pieces =
+                sw_plan_alloc(plan, script_of(stream, g, core)->longest_gather * sizeof(sw_piece));
         for (uint64_t i = 0; i < arrays; i++)
             r->groups[g].arrays[i].name = "an array that is not yet there";
     }

@@ -18,8 +18,9 @@ typedef struct chunk {
 
 typedef struct script {
     chunk *first, *last;
-    uint64_t launches; /* spawns of a host, or returns of a worker */
-    uint64_t arrays;   /* of a host */
+    uint64_t launches;                 /* spawns of a host, or returns of a worker */
+    uint64_t arrays;                   /* of a host */
+    uint64_t gathered, longest_gather; /* consecutive `gather` lines */
 } script;
 
 typedef struct recorded {

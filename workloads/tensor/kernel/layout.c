@@ -106,7 +106,8 @@ layout layout_cut(const broadcast *b, const sw_extents *tile, uint64_t multiple)
         uint64_t wanted = tile->rank > 1 ? l.tile[axis] : MAX(left, 1);
         l.tile[axis] =
             MIN(axis == last_axis(&l) ? sw_round_up(wanted, multiple) : wanted, l.shape.size[axis]);
-        left /= MAX(l.tile[axis], 1);
+        l.tile[axis] = MAX(l.tile[axis], 1);
+        left /= l.tile[axis];
         l.tiles[axis] = sw_divide_up(l.shape.size[axis], l.tile[axis]);
         l.tile_count *= l.tiles[axis];
     }

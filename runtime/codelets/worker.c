@@ -1,0 +1,142 @@
+/* What a worker does while a graph runs: take a codelet, fetch, fire, say that it is done. */
+#include "runtime/codelets/dataflow.h"
+#include "runtime/codelets/log.h"
+
+typedef struct worker {
+    sw_core *core;
+    dataflow *run;
+    station *station;
+    sw_firing firings[MOST_HELD];
+    sw_token inputs[MOST_HELD];
+} worker;
+
+/* The core has caught up, so its slot can stand for the next offer from here on. */
+static inline sw_codelet take_offer(dataflow *run, sim_core *sim)
+{
+    station *own = &run->stations[sim->number];
+    offer taken = own->offers[0];
+    own->offers[0] = own->offers[1];
+    sim->ready[own->slot] = --own->offer_count > 0 ? own->offers[0].at : SIM_NEVER;
+    if (UNLIKELY(run->log))
+        log_take(run, sim->number, taken);
+    if (run->is_static)
+        offer_assigned(run, sim->number);
+    return taken.codelet;
+}
+
+static double cycles_of(const dataflow *run, sw_codelet c)
+{
+    return run->graph->codelets[c].weight * run->code.cycles_per_weight;
+}
+
+/* Codelets that only compute need no stack, which saves two switches each. */
+static bool next_bare_codelet(sim_core *sim)
+{
+    sw_core *core = (sw_core *)sim;
+    dataflow *run = core->group->dataflow;
+    station *own = &run->stations[sim->number];
+    sw_codelet c = take_offer(run, sim);
+    if (UNLIKELY(c == SW_NO_CODELET))
+        return (sim->source = own->program)(sim);
+    own->busy_since = sim->clock;
+    core->operations++;
+    core->ops[0] =
+        (sim_op){cycles_to_ticks(cycles_of(run, c)), .action = ACTION_CODELET_DONE, .peer = c};
+    core->ops[1] = (sim_op){.wait_slot = own->slot, .wait_account = ACTIVITY_IDLE};
+    sim->next = core->ops;
+    sim->end = core->ops + 2;
+    return true;
+}
+
+static void wait_for_offer(const worker *w)
+{
+    w->core->tail->wait_slot = w->station->slot;
+    w->core->tail->wait_account = ACTIVITY_IDLE;
+    core_catch_up(w->core);
+    w->station->busy_since = w->core->sim.clock;
+}
+
+static bool start_fetch(worker *w, uint32_t side)
+{
+    sw_codelet c = take_offer(w->run, &w->core->sim);
+    sw_firing *firing = &w->firings[side];
+    firing->previous = firing->codelet;
+    firing->codelet = c;
+    const sw_codelet_code *code = &w->run->code;
+    if (c != SW_NO_CODELET && code->fetch)
+        w->inputs[side] = code->fetch(w->core, firing, code->context);
+    return c != SW_NO_CODELET;
+}
+
+/* A codelet cannot be interrupted, so a worker looks for the next one just before it fires. */
+static bool has_offer(const worker *w)
+{
+    core_take_turn(w->core);
+    return w->core->sim.ready[w->station->slot] <= w->core->sim.clock &&
+           w->station->offers[0].codelet != SW_NO_CODELET;
+}
+
+static void fire(const worker *w, const sw_firing *firing)
+{
+    const sw_codelet_code *code = &w->run->code;
+    if (code->fire)
+        code->fire(w->core, firing, code->context);
+    else
+        sw_compute_cycles(w->core, cycles_of(w->run, firing->codelet));
+    core_act(w->core, ACTION_CODELET_DONE, (sw_token){0})->peer = firing->codelet;
+    core_push(w->core);
+    /* The signal must be reported before the calls that follow it. */
+    if (w->run->log)
+        core_catch_up(w->core);
+}
+
+static void run_codelets(worker *w)
+{
+    const sw_codelet_code *code = &w->run->code;
+    bool looks_ahead = w->run->prefires && code->fetch;
+    for (uint32_t side = 0; side <= looks_ahead; side++) {
+        w->firings[side].codelet = SW_NO_CODELET;
+        if (code->buffer_bytes > 0)
+            w->firings[side].buffer = sw_ldm_alloc(w->core, "codelet", code->buffer_bytes);
+    }
+    bool prefired = false;
+    for (uint32_t side = 0;; side ^= prefired) {
+        if (!prefired) {
+            wait_for_offer(w);
+            if (!start_fetch(w, side))
+                return;
+        }
+        sw_wait(w->core, w->inputs[side]);
+        prefired = looks_ahead && has_offer(w) && start_fetch(w, !side);
+        fire(w, &w->firings[side]);
+    }
+}
+
+void codelet_worker(sw_core *core, G_GNUC_UNUSED const void *argument)
+{
+    /* The lone worker of the baseline has done everything in its first part. */
+    if (core->index != core->sim.number)
+        return;
+    dataflow *run = core->group->dataflow;
+    worker w = {core, run, .station = &run->stations[core->index]};
+    sw_token offers = core_new_token(core, ACTIVITY_IDLE);
+    *w.station = (station){.slot = (uint8_t)offers.id, .program = core->sim.source};
+    core->sim.ready[w.station->slot] = SIM_NEVER;
+    core->depends_on[w.station->slot] = (dependence){.action = ACTION_CODELET_DONE};
+    if (run->is_static) {
+        w.station->next = run->assignment.first[core->index];
+        offer_assigned(run, core->index);
+    }
+    if (core->index == 0) {
+        core_act(core, ACTION_CODELETS_BEGIN, (sw_token){0});
+        core_push(core);
+    }
+    if (run->code.fetch || run->code.fire || run->code.buffer_bytes > 0 || run->log) {
+        run_codelets(&w);
+    } else {
+        core->sim.source = next_bare_codelet;
+        wait_for_offer(&w);
+    }
+    core->sim.ready[w.station->slot] = 0;
+    sw_wait(core, offers);
+}
