@@ -155,6 +155,50 @@ START_TEST(auto_is_no_slower_than_any_one_precision_that_meets_the_target)
 }
 END_TEST
 
+/* Only f64 can hold one polynomial for this tanh, and that beats f32 with a reduction. */
+START_TEST(auto_finds_a_loose_form_in_a_high_precision)
+{
+    const char *text = "workload.expr=gelu_tanh; workload.shape=256x256; workload.max_error=1e-2;"
+                       "machine.cores=1";
+    ck_assert_double_le(time_of(text, "workload.precision=auto"),
+                        time_of(text, "workload.precision=f64"));
+}
+END_TEST
+
+static const char *const thin_ranges[] = {
+    "workload.expr=elu; workload.range.x=0 10",
+    "workload.expr=atan(x) + elu(x); workload.range.x=0 10; workload.precision=f32",
+    "workload.expr=elu; workload.range.x=0 10; workload.precision=f16",
+    "workload.expr=sin(x); workload.range.x=0 1e-300",
+    "workload.expr=tanh(x) + cos(x) + erf(x) + atan(x); workload.range.x=0 0",
+    "workload.expr=pow(1, x); workload.range.x=0 3",
+    "workload.expr=erf(x); workload.range.x=8 10; workload.table=none",
+    "workload.expr=gelu; workload.range.x=-20 -10; workload.table=none"};
+
+START_TEST(thin_and_saturated_ranges_are_generated)
+{
+    g_autoptr(settings) config = config_from(PRO "; workload.shape=500; %s", thin_ranges[_i]);
+    g_autoptr(json_t) report = report_of(config, (run_options){.verify = true});
+    ck_assert_double_le(fact_of(report, "error_observed"), fact_of(report, "error_bound"));
+}
+END_TEST
+
+static const char *const preconditions[] = {"(<= 0 y x 1)", "(and (<= 0 x 1) (<= 0 y x))",
+                                            "(and (<= (fabs x) 1) (>= 1 (fabs y)))",
+                                            "(and (< 0 x INFINITY) (< x 1) (< -1 y x))"};
+
+START_TEST(ranges_follow_from_a_precondition)
+{
+    g_autofree char *text =
+        g_strdup_printf("(FPCore (x y) :precision binary80 :pre %s (* x y))", preconditions[_i]);
+    g_autoptr(settings) config =
+        config_from(PRO "; workload.shape=500; workload.precision=f64; workload.file=%s",
+                    scratch_file("f.fpcore", text));
+    g_autoptr(json_t) report = report_of(config, (run_options){.verify = true});
+    ck_assert_double_le(fact_of(report, "error_bound"), 0x1p-51);
+}
+END_TEST
+
 /* The large term needs f64 and the small one does not, so that tensor shrinks alone. */
 START_TEST(precisions_follow_each_variables_weight)
 {
@@ -216,6 +260,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_larger_table_lowers_the_degree_and_leaves_less_ldm);
     tcase_add_loop_test(tests, a_looser_target_is_never_slower, 0, 5);
     tcase_add_test(tests, auto_is_no_slower_than_any_one_precision_that_meets_the_target);
+    tcase_add_test(tests, auto_finds_a_loose_form_in_a_high_precision);
+    tcase_add_loop_test(tests, thin_and_saturated_ranges_are_generated, 0,
+                        G_N_ELEMENTS(thin_ranges));
+    tcase_add_loop_test(tests, ranges_follow_from_a_precondition, 0, G_N_ELEMENTS(preconditions));
     tcase_add_test(tests, precisions_follow_each_variables_weight);
     tcase_add_test(tests, a_table_gives_way_to_a_given_tile);
     tcase_add_test(tests, other_tiles_fit_nothing_again);

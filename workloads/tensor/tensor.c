@@ -69,7 +69,7 @@ static void free_program(void *built)
 
 const program *keep_program(sw_plan *plan, const problem *p, const design *d, bool is_draft)
 {
-    program *built = program_new(p, d, is_draft);
+    program *built = program_new(p, d, is_draft, NULL);
     sw_plan_own(plan, built, free_program);
     return built;
 }
@@ -91,6 +91,12 @@ static bool check_sizes(sw_plan *plan, const tensor_state *t)
 static bool read_precisions(sw_plan *plan, tensor_state *t, const statement *s, request *r)
 {
     const sw_machine *machine = sw_plan_machine(plan);
+    if (t->precision == PRECISION_DECLARED && s->precision == SW_PRECISIONS)
+        return statement_refuse(
+            plan, s, s->precision_at,
+            "`%.60s` is not supported\n"
+            "the precision is binary16, binary32 or binary64; the key `precision` overrides it",
+            s->precision_at.spelling ? s->precision_at.spelling : "(");
     if (t->precision == PRECISION_DECLARED)
         t->precision = (precision_setting)s->precision;
     if (t->precision == PRECISION_AUTO) {

@@ -59,7 +59,7 @@ static step_id lower_arithmetic(const lowering *l, const node *n)
     return add_step(l, n, kinds[n->op], x, l->steps[n->operands[1]], x);
 }
 
-program *program_new(const problem *p, const design *d, bool is_draft)
+program *program_new(const problem *p, const design *d, bool is_draft, uint32_t *failed)
 {
     g_autoptr(program) built = g_new0(program, 1);
     built->routine = routine_new();
@@ -82,8 +82,11 @@ program *program_new(const problem *p, const design *d, bool is_draft)
         generated *made = &built->functions[calls];
         if (!generate_function(l.routine, &d->calls[calls],
                                (step_id[]){steps[n->operands[0]], steps[n->operands[1]]},
-                               d->recipes[calls], is_draft, made))
+                               d->recipes[calls], is_draft, made)) {
+            if (failed)
+                *failed = n->untyped;
             return NULL;
+        }
         steps[i] = made->result;
         n->accuracy = made->accuracy;
         calls++;

@@ -19,8 +19,8 @@ typedef struct program {
     sw_precision storage[MOST_INPUTS + 1]; /* of the inputs, then of the result */
 } program;
 
-/* NULL if a function cannot be generated. */
-program *program_new(const problem *p, const design *d, bool is_draft);
+/* NULL if a function cannot be generated. Its node then goes to `failed`, unless that is NULL. */
+program *program_new(const problem *p, const design *d, bool is_draft, uint32_t *failed);
 void program_free(program *built);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(program, program_free)
 

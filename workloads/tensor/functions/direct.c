@@ -20,6 +20,9 @@ step_id by_one_polynomial(workshop *w, operation op, const ball operands[2], acc
         double limit = saturation_point(op, w->recipe.tolerance, &shortfall);
         shortfall = ball_size(x) > limit ? shortfall : 0;
         x = at_least(w, at_most(w, x, limit), -limit);
+        /* A range that is all saturated still needs some width to fit on. */
+        x.lo = MIN(x.lo, limit - 0.25);
+        x.hi = MAX(x.hi, 0.25 - limit);
     }
     /* Sollya is slow on a hopeless fit, and a draft's few points might not show that it is one. */
     long double widest = op == OP_LOG    ? 4 * x.lo

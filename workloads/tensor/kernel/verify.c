@@ -55,8 +55,8 @@ void compute_tile(const job *j, const tile_box *tile, const sw_buffer *buffers,
     } while (next_row(l->shape.rank, tile->extent, index));
 }
 
-/* An element whose inputs break the conditions has no bound. */
-static void check_element(sw_core *host, const share *s, const uint64_t *index,
+/* An element whose inputs break the conditions has no bound. Returns whether it has one. */
+static bool check_element(sw_core *host, const share *s, const uint64_t *index,
                           long double *scratch)
 {
     const job *j = s->job;
@@ -66,7 +66,7 @@ static void check_element(sw_core *host, const share *s, const uint64_t *index,
     for (uint32_t k = 0; k < p->input_count; k++)
         inputs[k] = input_at(j, k, offset_of(&j->layout, s->pitch[MIN(k, result)], index));
     if (!meets_conditions(p, inputs, scratch))
-        return;
+        return false;
     uint64_t offset = offset_of(&j->layout, s->pitch[result], index);
     double computed = 0;
     sw_load_elements(j->program->storage[result],
@@ -75,6 +75,7 @@ static void check_element(sw_core *host, const share *s, const uint64_t *index,
     sw_check(host, fabsl(computed - expected) <= j->bound * (1 + REFERENCE_SHARE),
              "the result at byte %llu is %.17g, not %.17Lg within %.3g", (unsigned long long)offset,
              computed, expected, j->bound);
+    return true;
 }
 
 void check_result(sw_core *host, const share *s)
@@ -82,6 +83,7 @@ void check_result(sw_core *host, const share *s)
     const layout *l = &s->job->layout;
     const problem *p = s->job->problem;
     g_autofree long double *scratch = g_new(long double, MAX(p->value.count, p->conditions.count));
+    uint64_t checked = 0;
     for (uint64_t number = s->first; number < s->end; number++) {
         tile_box tile;
         layout_tile(l, number, &tile);
@@ -91,7 +93,11 @@ void check_result(sw_core *host, const share *s)
             for (uint32_t axis = 0; axis < l->shape.rank; axis++)
                 index[axis] = tile.origin[axis] + row[axis];
             for (uint64_t i = 0; i < tile.extent[last_axis(l)]; i++, index[last_axis(l)]++)
-                check_element(host, s, index, scratch);
+                checked += check_element(host, s, index, scratch);
         } while (next_row(l->shape.rank, tile.extent, row));
     }
+    if (checked == 0 && s->first < s->end && sw_reporting(host))
+        sw_refuse(sw_reporting(host), "file",
+                  "none of the random inputs of --verify meets the precondition\n"
+                  "use a larger shape, or narrow the ranges to where it holds");
 }

@@ -56,10 +56,9 @@ static bool passes(judge *j, const genome *genes, bool is_last_resort)
     choice *out = j->out;
     double target = r->target > 0 ? r->target : DBL_MAX;
     space_design(j->space, genes, &out->design);
-    g_autoptr(program) built = program_new(r->problem, &out->design, false);
+    g_autoptr(program) built = program_new(r->problem, &out->design, false, &out->node);
     out->status = CHOICE_NO_METHOD;
-    for (out->node = 0; !built && !is_elementary(r->problem->value.nodes[out->node].op);)
-        out->node++;
+
     if (!built)
         return false;
     out->observed = observed_error(j, built);
@@ -109,7 +108,7 @@ static bool choose_from_front(judge *j, const genome *most_accurate, job_setting
         finalist *f = &all[i];
         f->genes = front->pdata[i];
         space_design(s, f->genes, &j->out->design);
-        f->draft = program_new(s->request.problem, &j->out->design, true);
+        f->draft = program_new(s->request.problem, &j->out->design, true, NULL);
         f->job = job_plan(s->plan, s->request.problem, s->request.broadcast, f->draft, settings);
         f->is_rejected = !isfinite(f->job.estimate);
     }

@@ -124,15 +124,15 @@ static void offer_looser(explorer *e, const candidate *parent, uint32_t index)
 
 /* Rounding any one call in a precision errs by at least this. Past the target, its functions need
  * not be drafted. */
-static bool is_hopeless(const explorer *e, sw_precision precision)
+static bool is_hopeless(space *s, sw_precision precision)
 {
-    const probe_row *probes = space_probes(e->space);
-    for (uint32_t i = 0; i < e->space->count; i++) {
+    const probe_row *probes = space_probes(s);
+    for (uint32_t i = 0; i < s->count; i++) {
         double error = 0;
         for (uint32_t probe = 0; probe < PROBES; probe++)
             error = fmax(error, probes[i].rounding[precision][probe]);
-        if (e->space->request.problem->value.nodes[i].op != OP_NUMBER &&
-            error <= ERROR_BAND * e->space->request.target)
+        if (s->request.problem->value.nodes[i].op != OP_NUMBER &&
+            error <= ERROR_BAND * s->request.target)
             return false;
     }
     return true;
@@ -155,8 +155,10 @@ static void explore(explorer *e, const candidate *parent, sw_precision least)
 static void keep(explorer *e, const candidate *c)
 {
     e->kept_cost = fmin(e->kept_cost, c->cost);
-    if (c->error <= e->space->request.target &&
-        memcmp(c->genes, e->front->pdata[e->front->len - 1], genome_bytes(e)) != 0)
+    for (guint i = 0; i < e->front->len; i++)
+        if (memcmp(c->genes, e->front->pdata[i], genome_bytes(e)) == 0)
+            return;
+    if (c->error <= e->space->request.target)
         g_ptr_array_add(e->front, g_memdup2(c->genes, genome_bytes(e)));
 }
 
@@ -183,26 +185,15 @@ static void take_up(explorer *e, const candidate *c, sw_precision least)
     explore(e, c, least);
 }
 
-GPtrArray *front_find(space *s, const genome *most_accurate)
+/* Starts from the uniform designs of `least` to `most`, and lowers no node below `least`. */
+static void extend_front(GPtrArray *front, space *s, sw_precision least, sw_precision most)
 {
     g_autoptr(GSequence) queue = g_sequence_new(g_free);
     g_autofree genome *trial = g_new(genome, 2 * s->count);
     g_autofree bool *chosen = g_new(bool, s->count);
-    explorer e = {s,
-                  appraiser_for(s),
-                  queue,
-                  0,
-                  INFINITY,
-                  trial,
-                  chosen,
-                  g_ptr_array_new_with_free_func(g_free),
-                  .kept_cost = INFINITY};
-    g_ptr_array_add(e.front, g_memdup2(most_accurate, genome_bytes(&e)));
-    sw_precision least = MIN(s->request.operations.least, s->request.storage.least);
-    while (least < s->request.operations.most && is_hopeless(&e, least))
-        least++;
-    for (sw_precision p = MAX(least, s->request.operations.least); p <= s->request.operations.most;
-         p++)
+    explorer e = {s,     appraiser_for(s),     queue, 0, INFINITY, trial, chosen,
+                  front, .kept_cost = INFINITY};
+    for (sw_precision p = MAX(least, s->request.operations.least); p <= most; p++)
         for (int accurate = 0; accurate < 2; accurate++)
             if (space_uniform(s, p, accurate, trial) == 0)
                 offer(&e, NULL);
@@ -214,5 +205,20 @@ GPtrArray *front_find(space *s, const genome *most_accurate)
         g_sequence_remove(first);
     }
     close_band(&e);
-    return e.front;
+}
+
+GPtrArray *front_find(space *s, const genome *most_accurate)
+{
+    GPtrArray *front = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(front, g_memdup2(most_accurate, (size_t)2 * s->count));
+    sw_precision least = MIN(s->request.operations.least, s->request.storage.least);
+    sw_precision most = s->request.operations.most;
+    while (least < most && is_hopeless(s, least))
+        least++;
+    extend_front(front, s, least, most);
+    /* A cheap low precision hides the loose forms that only a higher one can hold, such as one
+     * polynomial for a wide range. So each precision is also searched alone. */
+    for (sw_precision p = MAX(least, s->request.operations.least); least < most && p <= most; p++)
+        extend_front(front, s, p, p);
+    return front;
 }

@@ -104,16 +104,18 @@ const probe_row *space_probes(space *s)
 /* Leaves room above `end` for the errors of any precision before the call, and rounds to few
  * digits, so that calls on similar ranges share their fits. A proof checks that the room is enough.
  */
-static double with_room(double end, interval range)
+static double with_room(double end, interval range, double least)
 {
-    double room = fmin((range.hi / 2 - range.lo / 2) / 32, 0.125) + fabs(end) * 0x1p-9 + DBL_MIN;
+    double room = fmin((range.hi / 2 - range.lo / 2) / 32, 0.125) + fabs(end) * 0x1p-9 + least;
     double grain = ldexp(1, ilogb(room));
     return ceil((end + room) / grain) * grain;
 }
 
 static interval domain_around(interval range, bool keep_sign)
 {
-    interval domain = {-with_room(-range.lo, range), with_room(range.hi, range)};
+    /* Sollya cannot fit on a range that is next to nothing, and only a logarithm needs one. */
+    double least = keep_sign ? DBL_MIN : 0x1p-64;
+    interval domain = {-with_room(-range.lo, range, least), with_room(range.hi, range, least)};
     if (keep_sign && range.lo >= 0)
         domain.lo = fmax(domain.lo, range.lo > 0 ? ldexp(0.5, ilogb(range.lo)) : 0);
     return domain;

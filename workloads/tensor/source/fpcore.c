@@ -267,17 +267,34 @@ static term_id translate(translator *t, const sexpr *s)
     return value;
 }
 
+static bool is_infinite(const sexpr *s)
+{
+    const sexpr *inner = sexpr_is(s->first, "-") && sexpr_length(s) == 2 ? s->first->next : s;
+    return sexpr_is(inner, "INFINITY") || sexpr_is(inner, "-INFINITY");
+}
+
+static void add_inequality(translator *t, const sexpr *smaller, const sexpr *larger)
+{
+    if (is_infinite(smaller) || is_infinite(larger))
+        return;
+    bool is_size = sexpr_is(smaller->first, "fabs") && sexpr_length(smaller) == 2;
+    term_id low = translate(t, is_size ? smaller->first->next : smaller);
+    term_id high = translate(t, larger);
+    g_array_append_vals(t->out->inequalities, &(inequality){low, high, NULL}, 1);
+    if (!is_size)
+        return;
+    term_id opposite = formula_apply(t->formula, OP_NEGATE, high, NO_TERM, place(smaller->first));
+    g_array_append_vals(t->out->inequalities, &(inequality){opposite, low, NULL}, 1);
+}
+
 /* A strict comparison is taken with its boundary, which can only raise the bound. */
 static void add_comparisons(translator *t, const sexpr *head)
 {
-    term_id left = translate(t, head->next);
     for (const sexpr *s = head->next; s && s->next; s = s->next) {
-        term_id right = translate(t, s->next);
         if (head->text[0] != '>')
-            g_array_append_vals(t->out->inequalities, &(inequality){left, right, NULL}, 1);
+            add_inequality(t, s, s->next);
         if (head->text[0] != '<')
-            g_array_append_vals(t->out->inequalities, &(inequality){right, left, NULL}, 1);
-        left = right;
+            add_inequality(t, s->next, s);
     }
 }
 
@@ -310,8 +327,8 @@ static void read_properties(translator *t, const sexpr *properties)
     while (precision && t->out->precision < SW_PRECISIONS &&
            !sexpr_is(precision, precisions[t->out->precision]))
         t->out->precision++;
-    if (t->out->precision == SW_PRECISIONS)
-        unsupported(t, precision, "the precision is binary16, binary32 or binary64");
+    if (precision)
+        t->out->precision_at = place(precision);
     const sexpr *rounding = property(properties, ":round");
     if (rounding && !sexpr_is(rounding, "nearestEven"))
         unsupported(t, rounding, "the rounding is nearestEven");

@@ -164,6 +164,30 @@ static bool refuse_constant(const builder *b, term_id id)
                             t->op == OP_NUMBER ? t->text : t->where.spelling);
 }
 
+/* The nearest constant above or below an input, through any chain of comparisons. */
+static double limit_of(const builder *b, term_id input, bool is_upper)
+{
+    const GArray *inequalities = b->statement->inequalities;
+    g_autofree bool *reached = g_new0(bool, b->statement->formula->terms->len);
+    reached[input] = true;
+    double limit = INFINITY;
+    for (int round = 0, grew = 1; grew && round <= MOST_INPUTS; round++) {
+        grew = 0;
+        for (guint i = 0; i < inequalities->len; i++) {
+            inequality given = g_array_index(inequalities, inequality, i);
+            term_id beyond = is_upper ? given.larger : given.smaller;
+            if (!reached[is_upper ? given.smaller : given.larger] || reached[beyond])
+                continue;
+            if (b->varies[beyond])
+                grew = reached[beyond] = true;
+            else
+                limit = fmin(limit, is_upper ? mpfr_get_d(&b->constants[beyond]->right, MPFR_RNDU)
+                                             : -mpfr_get_d(&b->constants[beyond]->left, MPFR_RNDD));
+        }
+    }
+    return is_upper ? limit : -limit;
+}
+
 static bool add_input(const builder *b, term_id id)
 {
     problem *p = b->problem;
@@ -172,14 +196,10 @@ static bool add_input(const builder *b, term_id id)
         return statement_refuse(b->plan, b->statement, t->where,
                                 "the expression has more than the limit of %d inputs\nsplit it",
                                 MOST_INPUTS);
-    interval range = {-INFINITY, INFINITY};
+    interval range = {limit_of(b, id, false), limit_of(b, id, true)};
     const char *key = NULL;
     for (guint i = 0; i < b->statement->inequalities->len; i++) {
         inequality given = g_array_index(b->statement->inequalities, inequality, i);
-        if (given.larger == id && !b->varies[given.smaller])
-            range.lo = fmax(range.lo, mpfr_get_d(&b->constants[given.smaller]->left, MPFR_RNDD));
-        if (given.smaller == id && !b->varies[given.larger])
-            range.hi = fmin(range.hi, mpfr_get_d(&b->constants[given.larger]->right, MPFR_RNDU));
         key = given.smaller == id && given.key ? given.key : key;
     }
     if (key && !(is_bounded(range) && range.lo <= range.hi))

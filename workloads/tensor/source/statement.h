@@ -16,7 +16,8 @@ typedef struct statement {
     const char *title;
     const char *path, *text; /* the FPCore file, or else the expression */
     /* What an FPCore declares. */
-    sw_precision precision;
+    sw_precision precision; /* SW_PRECISIONS for one that swsim lacks */
+    position precision_at;
     double target; /* 0 if none */
 } statement;
 
