@@ -102,10 +102,18 @@ target_link_libraries(common PUBLIC libswsim PkgConfig::GLIB)
 
 add_workload(dma)
 add_workload(gemm)
+add_workload(hpcg common)
 add_workload(loop)
 add_workload(mesh)
 add_workload(replay)
 add_workload(stencil)
+
+pkg_check_modules(CGRAPH IMPORTED_TARGET libcgraph)
+if(CGRAPH_FOUND)
+  add_workload(codelet common PkgConfig::CGRAPH)
+else()
+  message(WARNING "Skipping the codelet workload: install libgraphviz-dev")
+endif()
 
 find_library(SOLLYA_LIBRARY sollya)
 find_library(MPFI_LIBRARY mpfi)

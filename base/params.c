@@ -175,6 +175,8 @@ char *param_format(const sw_param *param, const void *record)
         return g_string_free(text, FALSE);
     }
     default:
+        if (accepts_auto(param) && param_number(param, record) == 0)
+            return g_strdup("auto");
         return g_strdup(
             quantity_format(param->type, param_number(param, record), EXACT_DIGITS).text);
     }

@@ -26,8 +26,10 @@ void print_heading(const point *p, const json_t *report)
     g_autoptr(GString) line = g_string_new(NULL);
     for (const sw_param *param = p->plugin->workload->params; param && param->name; param++) {
         g_autofree char *text = resolved_setting(report, param->name);
-        /* The keys without a default state the problem, which the description has done. */
-        if (param->fallback && *param->fallback)
+        /* The keys without a default state the problem, which the description has done. A size
+         * that the workload leaves at "auto" has no part in this run. */
+        bool is_unused = param->type != SW_PARAM_CHOICE && g_strcmp0(text, "auto") == 0;
+        if (param->fallback && *param->fallback && !is_unused)
             g_string_append_printf(line, "%s%s=%s", line->len ? " " : "", param->name, text);
     }
     if (line->len > 0)
@@ -106,7 +108,7 @@ void print_bottleneck(const json_t *report)
         {"mesh", "Cores mostly wait for data from other cores"},
         {"network", "Cores mostly wait for messages between groups"},
         {"launch", "The kernels are too short for the cost of starting them"},
-        {"host", "Cores mostly wait while the MPE works alone"},
+        {"host", "Cores mostly wait while the MPE works or schedules"},
         {"imbalance", "Most cores have too little work"},
     };
     const char *word = json_string_value(json_object_get(report, "bottleneck"));

@@ -1,6 +1,7 @@
 #include "runtime/plan.h"
 
 #include "base/units.h"
+#include "swsim/memory.h"
 
 #include <math.h>
 
@@ -136,6 +137,11 @@ bool sw_suggest(sw_plan *plan, const char *given, const char *const *names, cons
     return error_suggest(plan->err, given, names, otherwise);
 }
 
+bool sw_refused(const sw_plan *plan)
+{
+    return plan->err->status != STATUS_OK;
+}
+
 bool sw_require_precision(sw_plan *plan, sw_precision precision)
 {
     return plan->traits.lanes[precision] > 0 ||
@@ -145,7 +151,7 @@ bool sw_require_precision(sw_plan *plan, sw_precision precision)
 
 void *sw_plan_alloc(sw_plan *plan, size_t bytes)
 {
-    void *block = g_malloc0(bytes);
+    void *block = sw_large_alloc(bytes, 1);
     sw_plan_own(plan, block, g_free);
     return block;
 }

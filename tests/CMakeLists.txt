@@ -5,8 +5,10 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_plugin(faulty ${CMAKE_CURRENT_BINARY_DIR} plugins/faulty.c)
 add_plugin(axpy ${CMAKE_CURRENT_BINARY_DIR} ../examples/plugin/axpy.c)
 
-add_executable(plain_simgrid bench/plain_simgrid.c)
-target_link_libraries(plain_simgrid PRIVATE PkgConfig::SIMGRID m)
+foreach(peer plain_simgrid plain_codelets)
+  add_executable(${peer} bench/${peer}.c)
+  target_link_libraries(${peer} PRIVATE PkgConfig::SIMGRID m)
+endforeach()
 
 add_executable(microbenchmark athread_mock/mock.c ../examples/microbenchmark/master.c
                               ../examples/microbenchmark/slave.c)

@@ -89,10 +89,13 @@ bool sw_refuse_at(sw_plan *plan, const char *path, int line, const char *format,
 /* Adds a line to the refusal: the nearest of the NULL-terminated `names`, or else `otherwise`. */
 bool sw_suggest(sw_plan *plan, const char *given, const char *const *names, const char *otherwise);
 
+/* Whether anything has refused the plan, such as a reader that found its file damaged. */
+bool sw_refused(const sw_plan *plan);
+
 /* Refuses a precision that the cores lack, blaming the key `precision`. */
 bool sw_require_precision(sw_plan *plan, sw_precision precision);
 
-/* Zeroed memory that lasts until the run ends. */
+/* Zeroed memory that lasts until the run ends, from sw_large_alloc. */
 void *sw_plan_alloc(sw_plan *plan, size_t bytes);
 
 /* Calls `destroy` on `thing` when the run ends. */

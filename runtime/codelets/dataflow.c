@@ -18,6 +18,7 @@ static inline void make_offer(dataflow *run, uint32_t core, offer made)
 static inline void occupy_host(dataflow *run, sim_time now, sim_time duration)
 {
     run->host_busy += duration;
+    run->host_busy_since = now > run->host.free_at ? now : run->host_busy_since;
     sim_book(&run->host, now, duration);
     if (UNLIKELY(run->log))
         log_host_work(run, duration);
@@ -35,10 +36,11 @@ static inline void dispatch_all(dataflow *run, sim_time news)
     uint32_t core = 0;
     for (sw_codelet c; (c = scheduler_dispatch(&run->scheduler, &core)) != SW_NO_CODELET;) {
         occupy_host(run, news, run->costs.dispatch);
-        /* An idle worker could have started as soon as the news came. */
+        /* An idle worker has waited for the host for as long as that has been busy. */
         sim_core *worker = &run->group->workers[core]->sim;
         if (run->scheduler.held[core] == 1)
-            worker->spent[ACTIVITY_HOST] += run->host.free_at - sim_later(news, worker->clock);
+            worker->spent[ACTIVITY_HOST] +=
+                run->host.free_at - sim_later(run->host_busy_since, worker->clock);
         make_offer(run, core, signal_from_host(run, c));
     }
     if (run->unfinished > 0)

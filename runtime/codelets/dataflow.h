@@ -48,7 +48,7 @@ struct dataflow {
     sim_time *enabled_at;
     sim_resource host;
     uint32_t unfinished, signals;
-    sim_time start, end, host_busy;
+    sim_time start, end, host_busy, host_busy_since;
     double worker_busy;
     codelet_log *log; /* NULL unless observed */
     station stations[SIM_MAX_CORES];

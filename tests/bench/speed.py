@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Times swsim beside plain SimGrid, and against itself. Run it on a quiet machine.
 
-Usage: tests/bench/speed.py [BUILD_FOLDER]. Exits with 1 if a target is missed.
+Usage: tests/bench/speed.py [BUILD_FOLDER [PART...]]. Exits with 1 if a target is missed.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 BUILD = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else TESTS.parent / "build"
 REPEATS = 5
+TUNED_SIMGRID = ["--cfg=contexts/factory:raw", "--cfg=contexts/stack-size:16", "--cfg=contexts/guard-size:0"]
 missed: list[str] = []
 
 
@@ -44,7 +46,7 @@ def judge(what: str, value: float, unit: str, least: float = 0, most: float = fl
 
 def against_simgrid() -> None:
     peer = [str(BUILD / "tests/plain_simgrid"), str(TESTS / "one_host.xml"), "10000"]
-    tuned = peer + ["--cfg=contexts/factory:raw", "--cfg=contexts/stack-size:16", "--cfg=contexts/guard-size:0"]
+    tuned = peer + TUNED_SIMGRID
     ours = [swsim("run", "--no-baseline", "--exact", pattern="2d5p", grid="4096x4096", tile="4x8",
                   steps=30, buffers=buffers) for buffers in (1, 2)]
     times = best_times(peer, tuned, *ours)
@@ -95,10 +97,36 @@ def memory() -> None:
     judge("peak memory for 1024^3, over 256^3", large / small, "x", most=1.05)
 
 
+def output_of(command: list[str]) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def codelets() -> None:
+    """A million tasks. Both sides count in cycles, and must agree on the makespan."""
+    graph = dict(kind="codelet", graph="wavefront", shape="1000x1000", flops=20000, flops_per_cycle=1, prefire="no")
+    for name, costs, settings in (("free", ["0", "0", "0"], dict(overheads="no")),
+                                  ("with the MPE", ["101", "150", "100"],
+                                   dict(completion="150 cycles", dispatch="100 cycles"))):
+        peer = [str(BUILD / "tests/plain_codelets"), str(TESTS / "one_host.xml"), "1000", "20000", *costs]
+        ours = swsim("run", "--no-baseline", "--json", **graph, **settings)
+        gap = json.loads(output_of(ours))["workload"]["makespan"] / float(output_of(peer)) - 1
+        judge(f"codelets, {name}: makespan's gap to SimGrid's", 100 * abs(gap), "%", most=0.1)
+        plain, tuned, seconds = best_times(peer, peer + TUNED_SIMGRID, ours)
+        judge(f"codelets, {name}: {1 / seconds:.1f} million a second, over SimGrid", min(plain, tuned) / seconds, "x",
+              least=10)
+    small, large = (peak_mebibytes(swsim("run", kind="codelet", graph="wavefront", shape=shape, bytes=8))
+                    for shape in ("1x1x1", "100x100x100"))
+    judge("memory for a codelet with three inputs", (large - small) * 2**20 / 1e6, "B", most=200)
+
+
+def hpcg() -> None:
+    for symgs in ("dataflow", "levels", "colours"):
+        seconds, = best_times(swsim("run", kind="hpcg", grid="128x128x128", symgs=symgs), repeats=2)
+        judge(f"HPCG on 128^3, {symgs}", seconds, "s", most=10)
+
+
 if __name__ == "__main__":
-    against_simgrid()
-    against_itself()
-    sweeping()
-    tuning()
-    memory()
+    for part in (against_simgrid, against_itself, sweeping, tuning, memory, codelets, hpcg):
+        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            part()
     sys.exit(1 if missed else 0)
