@@ -58,11 +58,12 @@ function(ship name folder)
 endfunction()
 
 sources_in(LIBRARY_SOURCES base sim models runtime)
+list(FILTER LIBRARY_SOURCES EXCLUDE REGEX /sim/simgrid/)
 add_library(libswsim SHARED ${LIBRARY_SOURCES})
 set_target_properties(libswsim PROPERTIES OUTPUT_NAME swsim)
 target_include_directories(libswsim PUBLIC include PRIVATE .)
-target_link_libraries(libswsim PRIVATE PkgConfig::GLIB PkgConfig::INIH PkgConfig::SIMGRID
-                                       ZLIB::ZLIB ${CSV_LIBRARY} PUBLIC m)
+target_link_libraries(libswsim PRIVATE PkgConfig::GLIB PkgConfig::INIH ZLIB::ZLIB ${CSV_LIBRARY}
+                               PUBLIC m)
 target_link_options(libswsim PRIVATE LINKER:-Bsymbolic-functions)
 
 sources_in(STUDY_SOURCES study plots traces)
@@ -84,6 +85,12 @@ function(add_plugin name directory)
   set_target_properties(${name} PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
                                            LIBRARY_OUTPUT_DIRECTORY ${directory})
 endfunction()
+
+add_plugin(bridge ${SHIPPED_BUILD_DIR} sim/simgrid/bridge.c)
+set_target_properties(bridge PROPERTIES OUTPUT_NAME simgrid)
+target_include_directories(bridge PRIVATE .)
+target_link_libraries(bridge PRIVATE PkgConfig::GLIB PkgConfig::SIMGRID)
+install(TARGETS bridge DESTINATION ${SHIPPED_INSTALL_DIR})
 
 # Any further arguments are libraries.
 function(add_workload name)

@@ -149,8 +149,12 @@ void sw_compute_cycles(sw_core *core, double cycles)
     if (UNLIKELY(!(cycles >= 0)))
         core_fail(core, STATUS_PROGRAM_FAULT, "tried to compute for %g cycles", cycles);
     sim_time duration = cycles_to_ticks(cycles);
-    core->tail->busy = sim_earlier(core->tail->busy + duration, SIM_TIME_LIMIT);
     core->operations++;
+    if (UNLIKELY(core->prefiring)) {
+        compute_and_prefire(core, duration);
+        return;
+    }
+    core->tail->busy = sim_earlier(core->tail->busy + duration, SIM_TIME_LIMIT);
     if (UNLIKELY(core->watch))
         note_compute(core, duration);
 }

@@ -15,6 +15,7 @@
 typedef struct core_group core_group;
 typedef struct message message;
 typedef struct core_watch core_watch;
+typedef struct codelet_runner codelet_runner;
 
 enum {
     BUFFERED_OPS = 64
@@ -86,8 +87,9 @@ struct sw_core {
     core_group *group;
     sim_op *tail; /* the operation being written */
     uint64_t bytes_moved, lines_moved, operations;
-    core_watch *watch;    /* NULL unless observed */
-    deferred_move *moves; /* by slot; NULL unless verifying */
+    core_watch *watch;         /* NULL unless observed */
+    codelet_runner *prefiring; /* while a codelet fires and the next may be fetched */
+    deferred_move *moves;      /* by slot; NULL unless verifying */
     uint32_t index;
     uint8_t first_free;
     bool is_host;
@@ -128,6 +130,8 @@ _Noreturn void core_fail(sw_core *core, status code, const char *format, ...) SW
 
 void core_require_host(sw_core *core, const char *function);
 void core_require_worker(sw_core *core, const char *function);
+
+void compute_and_prefire(sw_core *core, sim_time duration);
 
 void scratchpad_clear(scratchpad *ldm);
 

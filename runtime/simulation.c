@@ -105,6 +105,8 @@ bool simulate(const sw_plan *plan, run_mode mode, bool exact, run_totals *totals
 {
     bool verifying = plan->verifying && mode == RUN_PARALLEL;
     uint32_t count = mode == RUN_ON_HOST ? 1 : plan->traits.groups;
+    if (mode == RUN_PARALLEL && count > 1 && !sim_network_load(err))
+        return false;
     g_autofree core_group **groups = g_new(core_group *, count);
     g_autoptr(GHashTable) messages = g_hash_table_new_full(NULL, NULL, message_free, NULL);
     g_autoptr(GArray) repeats = repeat_decisions_new();

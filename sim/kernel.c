@@ -84,6 +84,15 @@ void sim_resolve(sim_kernel *kernel, sim_core *core, uint8_t slot, sim_time time
     }
 }
 
+void sim_cut_short(sim_kernel *kernel, sim_core *core, sim_time time)
+{
+    if (time >= core->clock)
+        return;
+    core->spent[SIM_BUSY_ACCOUNT] -= core->clock - time;
+    core->clock = time;
+    schedule(kernel, core->number, time);
+}
+
 /* Until `kernel->horizon`, which counts from the epoch. */
 static void run_epoch(sim_kernel *kernel)
 {

@@ -72,6 +72,9 @@ void sim_start(sim_kernel *kernel, sim_core *core, sim_time time);
 /* Gives a slot that was SIM_NEVER its time, and lets the core go on if it waits for that. */
 void sim_resolve(sim_kernel *kernel, sim_core *core, uint8_t slot, sim_time time);
 
+/* Ends the compute before a core's next action at `time`, if that is earlier. */
+void sim_cut_short(sim_kernel *kernel, sim_core *core, sim_time time);
+
 /* Performs every action before `horizon`. */
 void sim_run(sim_kernel *kernel, sim_time horizon);
 

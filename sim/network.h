@@ -3,6 +3,7 @@
 #ifndef SIM_NETWORK_H
 #define SIM_NETWORK_H
 
+#include "base/error.h"
 #include "sim/kernel.h"
 
 typedef struct sim_network sim_network;
@@ -16,6 +17,10 @@ typedef struct sim_links {
 
 /* Told, as soon as it is known, when a message arrives. */
 typedef void sim_delivery(void *message, sim_time arrival);
+
+/* Comes before a network is run. SimGrid and its libraries take longer to load than most points
+ * take to simulate, so the bridge to them is a module. */
+bool sim_network_load(error *err);
 
 sim_network *sim_network_new(sim_links links, sim_kernel *const *kernels, uint32_t groups,
                              sim_delivery *deliver);

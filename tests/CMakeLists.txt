@@ -4,6 +4,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_plugin(faulty ${CMAKE_CURRENT_BINARY_DIR} plugins/faulty.c)
 add_plugin(axpy ${CMAKE_CURRENT_BINARY_DIR} ../examples/plugin/axpy.c)
+add_plugin(reduce ${CMAKE_CURRENT_BINARY_DIR} ../examples/plugin/reduce.c)
 
 foreach(peer plain_simgrid plain_codelets)
   add_executable(${peer} bench/${peer}.c)
@@ -16,7 +17,7 @@ target_include_directories(microbenchmark PRIVATE athread_mock)
 target_compile_definitions(microbenchmark PRIVATE ARRAY_BYTES=8388608L)
 
 add_library(support STATIC unit/support.c)
-target_link_libraries(support PUBLIC study PkgConfig::CHECK PkgConfig::SIMGRID)
+target_link_libraries(support PUBLIC study  PkgConfig::CHECK)
 target_compile_definitions(support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 set(ENVIRONMENT
@@ -37,6 +38,8 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE support)
   add_suite(${name} ${name})
 endforeach()
+
+target_link_libraries(test_kernel PRIVATE PkgConfig::SIMGRID)
 
 # It counts the processes that start Sollya, by standing in for that function.
 target_link_libraries(test_tensor PRIVATE ${CMAKE_DL_LIBS})

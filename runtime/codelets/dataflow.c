@@ -9,8 +9,12 @@ static inline void make_offer(dataflow *run, uint32_t core, offer made)
 {
     station *to = &run->stations[core];
     to->offers[to->offer_count++] = made;
-    if (to->offer_count == 1)
-        sim_resolve(&run->group->kernel, &run->group->workers[core]->sim, to->slot, made.at);
+    sim_core *worker = &run->group->workers[core]->sim;
+    if (to->offer_count > 1)
+        return;
+    sim_resolve(&run->group->kernel, worker, to->slot, made.at);
+    if (to->watching_since != SIM_NEVER)
+        sim_cut_short(&run->group->kernel, worker, sim_later(made.at, to->watching_since));
 }
 
 /* ---- Through the host ---- */

@@ -21,9 +21,12 @@ typedef struct offer {
 typedef struct station {
     offer offers[MOST_HELD]; /* the next to take is first */
     uint32_t offer_count;
-    sw_codelet next;     /* under a static policy, the first that is not yet offered */
-    uint8_t slot;        /* ready when the first offer is */
-    sim_time busy_since; /* or idle since, while it waits */
+    sw_codelet next;         /* under a static policy, the first that is not yet offered */
+    uint8_t slot;            /* ready when the first offer is */
+    sim_time busy_since;     /* or idle since, while it waits */
+    sim_time watching_since; /* SIM_NEVER unless it computes and could take an offer */
+    /* For codelets that only compute: fire and wait, until the core's program takes over again. */
+    sim_op ops[2];
     sim_source *program;
 } station;
 

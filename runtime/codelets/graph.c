@@ -40,41 +40,52 @@ static bool is_open(const sw_graph *graph)
 
 static bool grow(const sw_graph *graph, uint32_t *room, uint32_t limit, const char *what)
 {
-    *room = *room == limit ? 0 : MIN(2 * *room + 64, limit);
-    return *room > 0 ||
-           fail(graph->plan->err, STATUS_BAD_INPUT,
-                "the graph has more than the limit of %u %s\nuse larger tasks", limit, what);
+    if (*room == limit)
+        return fail(graph->plan->err, STATUS_BAD_INPUT,
+                    "the graph has more than the limit of %u %s\nuse larger tasks", limit, what);
+    *room = MIN(2 * *room + 64, limit);
+    return true;
+}
+
+static __attribute__((noinline)) bool admit_codelet(sw_graph *graph, double weight)
+{
+    if (!is_open(graph))
+        return false;
+    if (!(weight >= 0 && weight < INFINITY))
+        return fail(graph->plan->err, STATUS_PROGRAM_FAULT, "sw_create: a weight of %g", weight);
+    if (!grow(graph, &graph->room, SW_MAX_CODELETS, "codelets"))
+        return false;
+    graph->codelets = g_renew(codelet, graph->codelets, graph->room + 1);
+    return true;
 }
 
 sw_codelet sw_create(sw_graph *graph, double weight)
 {
-    if (!is_open(graph))
+    if ((graph->count >= graph->room || !(weight >= 0 && weight < INFINITY)) &&
+        !admit_codelet(graph, weight))
         return 0;
-    if (!(weight >= 0 && weight < INFINITY))
-        return fail(graph->plan->err, STATUS_PROGRAM_FAULT, "sw_create: a weight of %g", weight);
-    if (graph->count == graph->room) {
-        if (!grow(graph, &graph->room, SW_MAX_CODELETS, "codelets"))
-            return 0;
-        graph->codelets = g_renew(codelet, graph->codelets, graph->room + 1);
-    }
     graph->codelets[graph->count] = (codelet){.weight = weight};
     return graph->count++;
 }
 
-void sw_depend(sw_graph *graph, sw_codelet before, sw_codelet after)
+static __attribute__((noinline)) bool admit_dependence(sw_graph *graph, sw_codelet highest)
 {
     if (!is_open(graph))
+        return false;
+    if (highest >= graph->count)
+        return fail(graph->plan->err, STATUS_PROGRAM_FAULT,
+                    "sw_depend: there is no codelet %u\ncreate both first", highest);
+    if (!grow(graph, &graph->pair_room, SW_MAX_DEPENDENCES, "dependences"))
+        return false;
+    graph->pairs = g_renew(dependence_pair, graph->pairs, graph->pair_room);
+    return true;
+}
+
+void sw_depend(sw_graph *graph, sw_codelet before, sw_codelet after)
+{
+    if ((graph->pair_count >= graph->pair_room || MAX(before, after) >= graph->count) &&
+        !admit_dependence(graph, MAX(before, after)))
         return;
-    if (MAX(before, after) >= graph->count) {
-        fail(graph->plan->err, STATUS_PROGRAM_FAULT,
-             "sw_depend: there is no codelet %u\ncreate both first", MAX(before, after));
-        return;
-    }
-    if (graph->pair_count == graph->pair_room) {
-        if (!grow(graph, &graph->pair_room, SW_MAX_DEPENDENCES, "dependences"))
-            return;
-        graph->pairs = g_renew(dependence_pair, graph->pairs, graph->pair_room);
-    }
     graph->pairs[graph->pair_count++] = (dependence_pair){before, after};
     graph->runs_backwards |= before >= after;
     graph->codelets[before].first_successor++; /* a count, until it is sealed */
@@ -151,8 +162,10 @@ static bool find_order(sw_graph *graph, const char *key)
 
 static void weigh_chains(sw_graph *graph)
 {
-    g_autofree uint32_t *depth = sw_large_alloc(graph->count, sizeof *depth);
-    double *priority = graph->priority = sw_large_alloc(graph->count, sizeof *priority);
+    /* The pairs' memory is used again, as fresh pages are dear. */
+    size_t bytes = graph->count * (sizeof(double) + sizeof(uint32_t));
+    double *priority = graph->priority = g_realloc(g_steal_pointer(&graph->pairs), bytes);
+    uint32_t *depth = (uint32_t *)priority + (size_t)2 * graph->count;
     sw_graph_facts facts = {.codelets = graph->count, .dependences = graph->pair_count};
     for (uint32_t position = graph->count; position-- > 0;) {
         sw_codelet c = sw_in_order(graph, position);
@@ -175,10 +188,11 @@ bool sw_graph_seal(sw_graph *graph, const char *key)
 {
     if (!is_open(graph))
         return false;
+    graph->room = graph->pair_room = 0;
     list_successors(graph);
     if (graph->runs_backwards && !find_order(graph, key))
         return false;
-    g_clear_pointer(&graph->pairs, g_free);
+
     weigh_chains(graph);
     return graph->sealed = true;
 }

@@ -17,8 +17,8 @@ typedef struct dependence_pair {
 
 struct sw_graph {
     sw_plan *plan;
-    uint32_t count, room;
-    codelet *codelets; /* with one more, to end the last one's successors */
+    uint32_t count, room; /* a sealed graph has no room */
+    codelet *codelets;    /* with one more, to end the last one's successors */
     uint32_t pair_count, pair_room;
     dependence_pair *pairs; /* until it is sealed */
     bool runs_backwards;    /* some codelet depends on itself or on a later one */

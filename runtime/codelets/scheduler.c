@@ -11,7 +11,8 @@ void scheduler_init(scheduler *s, const sw_graph *graph, sw_policy policy, uint3
                      policy,
                      depth,
                      .waiting = sw_large_alloc(graph->count, sizeof *s->waiting),
-                     .queue = g_new(uint64_t, graph->count + 2),
+                     .line = g_new(uint64_t, graph->count),
+                     .heap = g_new(uint64_t, graph->count + 2),
                      .kept = SW_NO_CODELET,
                      .holding_count = {cores}};
     for (uint32_t core = 0; core < cores; core++)
@@ -24,7 +25,8 @@ void scheduler_init(scheduler *s, const sw_graph *graph, sw_policy policy, uint3
 void scheduler_clear(scheduler *s)
 {
     g_free(s->waiting);
-    g_free(s->queue);
+    g_free(s->line);
+    g_free(s->heap);
 }
 
 void assignment_init(assignment *a, const sw_graph *graph, uint32_t cores)

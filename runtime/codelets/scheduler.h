@@ -8,6 +8,7 @@
 
 enum {
     CODELET_BITS = 26,
+    AHEAD = 8,
     CORE_WORDS = SIM_MAX_CORES / 64,
     MOST_HELD = 2 /* one codelet that fires, and one that is prefired */
 };
@@ -18,10 +19,11 @@ typedef struct scheduler {
     sw_policy policy;
     uint32_t depth;    /* codelets that a core may hold */
     uint32_t *waiting; /* each codelet's dependence counter */
-    /* Enabled codelets: from `head` in FIFO order, or else a heap from 1 with the largest first.
-     * An entry is the top bits of the priority above the codelet's number, inverted. */
-    uint64_t *queue;
-    uint32_t head, enabled;
+    /* Enabled codelets. An entry is the top bits of the priority above the codelet's number,
+     * inverted, and the largest goes first. Those that come in order join a line, which is quick
+     * and in a layered graph takes nearly all. The others go into a heap, which counts from 1. */
+    uint64_t *line, *heap;
+    uint32_t line_start, line_end, heap_size;
     sw_codelet kept;    /* enabled, but meant for `last_core` */
     uint32_t last_core; /* to complete a codelet */
     uint32_t turn;      /* cores take work round-robin, which spreads it over the buses */
@@ -51,6 +53,11 @@ static inline uint64_t queue_entry(const scheduler *s, sw_codelet c)
     return (bits << 1 | (SW_MAX_CODELETS - 1)) ^ c;
 }
 
+static inline sw_codelet entry_codelet(uint64_t entry)
+{
+    return (sw_codelet)(~entry & (SW_MAX_CODELETS - 1));
+}
+
 static inline void sift_up(uint64_t *heap, size_t hole, uint64_t entry)
 {
     for (; hole > 1 && heap[hole / 2] < entry; hole /= 2)
@@ -60,22 +67,37 @@ static inline void sift_up(uint64_t *heap, size_t hole, uint64_t entry)
 
 static inline void enqueue(scheduler *s, sw_codelet c)
 {
-    if (s->policy == SW_FIFO)
-        s->queue[s->head + s->enabled++] = c;
+
+    uint64_t entry = queue_entry(s, c);
+    if (s->line_end == 0 || entry < s->line[s->line_end - 1] || s->policy == SW_FIFO)
+        s->line[s->line_end++] = entry;
     else
-        sift_up(s->queue, ++s->enabled, queue_entry(s, c));
+        sift_up(s->heap, ++s->heap_size, entry);
 }
 
-static inline sw_codelet dequeue(scheduler *s)
+static inline uint64_t take_from_line(scheduler *s)
 {
-    size_t count = --s->enabled;
-    uint64_t *heap = s->queue;
-    if (s->policy == SW_FIFO) {
-        sw_codelet first = (sw_codelet)s->queue[s->head];
-        s->head = count > 0 ? s->head + 1 : 0;
-        return first;
+    if (s->line_start + AHEAD < s->line_end) {
+        sw_codelet soon = entry_codelet(s->line[s->line_start + AHEAD]);
+        __builtin_prefetch(&s->graph->codelets[soon]);
+        __builtin_prefetch(&s->graph->codelets[soon + 1]);
     }
-    /* The hole sinks to the bottom without a branch that depends on the data. */
+    uint64_t first = s->line[s->line_start++];
+    /* Moving it back once it is a small part of its length keeps it in the cache. */
+    uint32_t left = s->line_end - s->line_start;
+    if (left <= s->line_start / 4) {
+        memcpy(s->line, s->line + s->line_start, left * sizeof *s->line);
+        s->line_start = 0;
+        s->line_end = left;
+    }
+    return first;
+}
+
+/* The hole sinks to the bottom without a branch that depends on the data. */
+static inline uint64_t take_from_heap(scheduler *s)
+{
+    size_t count = --s->heap_size;
+    uint64_t *heap = s->heap;
     uint64_t top = heap[1];
     size_t hole = 1;
     while (2 * hole <= count) {
@@ -85,7 +107,13 @@ static inline sw_codelet dequeue(scheduler *s)
     }
     if (hole <= count)
         sift_up(heap, hole, heap[count + 1]);
-    return (sw_codelet)(~top & (SW_MAX_CODELETS - 1));
+    return top;
+}
+
+static inline sw_codelet dequeue(scheduler *s)
+{
+    bool in_line = s->heap_size == 0 || (s->line_end > 0 && s->line[s->line_start] > s->heap[1]);
+    return entry_codelet(in_line ? take_from_line(s) : take_from_heap(s));
 }
 
 static inline void change_held(scheduler *s, uint32_t core, int change)
@@ -130,6 +158,20 @@ static inline uint32_t next_core_holding(scheduler *s, uint32_t held)
     return s->turn - 1;
 }
 
+/* A large graph is walked across its rows, which no hardware prefetcher follows. Successors are
+ * usually near a codelet or near others that are running. */
+static inline void prefetch_around(const scheduler *s, sw_codelet c)
+{
+    const sw_codelet *successors = successors_of(s->graph, c);
+    __builtin_prefetch(successors);
+    __builtin_prefetch(successors + AHEAD);
+    __builtin_prefetch(s->graph->codelets + c + AHEAD / 2);
+    __builtin_prefetch(s->graph->priority + c + 1);
+    __builtin_prefetch(s->graph->priority + c + AHEAD);
+    __builtin_prefetch(s->waiting + c + 1);
+    __builtin_prefetch(s->waiting + c + AHEAD);
+}
+
 /* The next codelet to hand out and its core, or SW_NO_CODELET. Idle cores come first. */
 static inline sw_codelet scheduler_dispatch(scheduler *s, uint32_t *core)
 {
@@ -137,7 +179,7 @@ static inline sw_codelet scheduler_dispatch(scheduler *s, uint32_t *core)
     *core = s->last_core;
     if (c == SW_NO_CODELET) {
         uint32_t least = s->holding_count[0] == 0;
-        if (s->enabled == 0 || least == s->depth || s->holding_count[least] == 0)
+        if ((s->line_end | s->heap_size) == 0 || least == s->depth || s->holding_count[least] == 0)
             return SW_NO_CODELET;
         if (s->held[*core] != least)
             *core = next_core_holding(s, least);
@@ -145,6 +187,7 @@ static inline sw_codelet scheduler_dispatch(scheduler *s, uint32_t *core)
     }
     s->kept = SW_NO_CODELET;
     change_held(s, *core, 1);
+    prefetch_around(s, c);
     return c;
 }
 

@@ -1,14 +1,17 @@
 /* What a worker does while a graph runs: take a codelet, fetch, fire, say that it is done. */
 #include "runtime/codelets/dataflow.h"
 #include "runtime/codelets/log.h"
+#include "runtime/watch.h"
 
-typedef struct worker {
+struct codelet_runner {
     sw_core *core;
     dataflow *run;
     station *station;
     sw_firing firings[MOST_HELD];
     sw_token inputs[MOST_HELD];
-} worker;
+    uint32_t side; /* of the codelet that fires */
+};
+typedef struct codelet_runner worker;
 
 /* The core has caught up, so its slot can stand for the next offer from here on. */
 static inline sw_codelet take_offer(dataflow *run, sim_core *sim)
@@ -40,11 +43,10 @@ static bool next_bare_codelet(sim_core *sim)
         return (sim->source = own->program)(sim);
     own->busy_since = sim->clock;
     core->operations++;
-    core->ops[0] =
-        (sim_op){cycles_to_ticks(cycles_of(run, c)), .action = ACTION_CODELET_DONE, .peer = c};
-    core->ops[1] = (sim_op){.wait_slot = own->slot, .wait_account = ACTIVITY_IDLE};
-    sim->next = core->ops;
-    sim->end = core->ops + 2;
+    own->ops[0].busy = cycles_to_ticks(cycles_of(run, c));
+    own->ops[0].peer = c;
+    sim->next = own->ops;
+    sim->end = own->ops + 2;
     return true;
 }
 
@@ -68,12 +70,30 @@ static bool start_fetch(worker *w, uint32_t side)
     return c != SW_NO_CODELET;
 }
 
-/* A codelet cannot be interrupted, so a worker looks for the next one just before it fires. */
-static bool has_offer(const worker *w)
+/* The mailbox is in the scratchpad, so a codelet's loops watch it at no cost. The compute is booked
+ * whole, and an offer that comes meanwhile cuts it short. */
+void compute_and_prefire(sw_core *core, sim_time duration)
 {
-    core_take_turn(w->core);
-    return w->core->sim.ready[w->station->slot] <= w->core->sim.clock &&
-           w->station->offers[0].codelet != SW_NO_CODELET;
+    worker *w = core->prefiring;
+    station *own = w->station;
+    core_catch_up(core);
+    sim_time start = core->sim.clock;
+    bool is_last = own->offer_count > 0 && own->offers[0].codelet == SW_NO_CODELET;
+    sim_time offered = is_last ? SIM_NEVER : sim_later(core->sim.ready[own->slot], start);
+    own->watching_since = own->offer_count == 0 ? start : SIM_NEVER;
+    core->tail->busy = sim_earlier(duration, offered - start);
+    core_take_turn(core);
+    own->watching_since = SIM_NEVER;
+    sim_time done = core->sim.clock - start;
+    if (core->watch && done > 0)
+        note_compute(core, done);
+    if (!is_last && core->sim.ready[own->slot] <= core->sim.clock) {
+        core->prefiring = NULL;
+        start_fetch(w, !w->side);
+    }
+    core->tail->busy += duration - done;
+    if (core->watch && done < duration)
+        note_compute(core, duration - done);
 }
 
 static void fire(const worker *w, const sw_firing *firing)
@@ -99,17 +119,32 @@ static void run_codelets(worker *w)
         if (code->buffer_bytes > 0)
             w->firings[side].buffer = sw_ldm_alloc(w->core, "codelet", code->buffer_bytes);
     }
-    bool prefired = false;
-    for (uint32_t side = 0;; side ^= prefired) {
+    for (bool prefired = false;; w->side ^= prefired) {
         if (!prefired) {
             wait_for_offer(w);
-            if (!start_fetch(w, side))
+            if (!start_fetch(w, w->side))
                 return;
         }
-        sw_wait(w->core, w->inputs[side]);
-        prefired = looks_ahead && has_offer(w) && start_fetch(w, !side);
-        fire(w, &w->firings[side]);
+        sw_wait(w->core, w->inputs[w->side]);
+        w->core->prefiring = looks_ahead ? w : NULL;
+        fire(w, &w->firings[w->side]);
+        prefired = looks_ahead && !w->core->prefiring;
+        w->core->prefiring = NULL;
     }
+}
+
+static bool is_bare(const dataflow *run)
+{
+    return !run->code.fetch && !run->code.fire && run->code.buffer_bytes == 0 && !run->log;
+}
+
+/* On the baseline's lone worker, codelets that only compute take the sum of their times. */
+static void compute_alone(sw_core *core, const dataflow *run)
+{
+    sim_time total = 0;
+    for (sw_codelet c = 0; c < run->graph->count; c++)
+        total = sim_earlier(total + cycles_to_ticks(cycles_of(run, c)), SIM_TIME_LIMIT);
+    sw_compute_cycles(core, (double)total / TICKS_PER_CYCLE);
 }
 
 void codelet_worker(sw_core *core, G_GNUC_UNUSED const void *argument)
@@ -118,9 +153,14 @@ void codelet_worker(sw_core *core, G_GNUC_UNUSED const void *argument)
     if (core->index != core->sim.number)
         return;
     dataflow *run = core->group->dataflow;
+    if (is_bare(run) && sw_messages_are_free(core)) {
+        compute_alone(core, run);
+        return;
+    }
     worker w = {core, run, .station = &run->stations[core->index]};
     sw_token offers = core_new_token(core, ACTIVITY_IDLE);
-    *w.station = (station){.slot = (uint8_t)offers.id, .program = core->sim.source};
+    *w.station = (station){
+        .slot = (uint8_t)offers.id, .watching_since = SIM_NEVER, .program = core->sim.source};
     core->sim.ready[w.station->slot] = SIM_NEVER;
     core->depends_on[w.station->slot] = (dependence){.action = ACTION_CODELET_DONE};
     if (run->is_static) {
@@ -131,9 +171,11 @@ void codelet_worker(sw_core *core, G_GNUC_UNUSED const void *argument)
         core_act(core, ACTION_CODELETS_BEGIN, (sw_token){0});
         core_push(core);
     }
-    if (run->code.fetch || run->code.fire || run->code.buffer_bytes > 0 || run->log) {
+    if (!is_bare(run)) {
         run_codelets(&w);
     } else {
+        w.station->ops[0].action = ACTION_CODELET_DONE;
+        w.station->ops[1] = (sim_op){.wait_slot = w.station->slot, .wait_account = ACTIVITY_IDLE};
         core->sim.source = next_bare_codelet;
         wait_for_offer(&w);
     }

@@ -26,6 +26,12 @@ RUNS = [
     workload("mesh", flows="0>7 56>0", op="pingpong"),
     {**workload("mesh", flows="0>63 1>63", window=4), **PRO},
     workload("loop", iterations=5000, fma=3, **{"read.x": "8 B direct", "write.y": "4 B stride 24 B"}),
+    workload("codelet", graph="wavefront", shape="20x30", overheads="no"),
+    workload("codelet", graph="wavefront", shape="9x9x9", bytes=200),
+    workload("codelet", graph="cholesky", shape=300, policy="locality"),
+    workload("codelet", graph="cholesky", shape=300, policy="static"),
+    workload("hpcg", grid="8x8x16", iterations=2),
+    {**workload("hpcg", grid="8x8x16", iterations=2, symgs="levels", policy="static"), **PRO},
 ]
 
 
@@ -62,6 +68,11 @@ class Replay(CommandTest):
     def test_format_1_opens_whole(self):
         report = self.replayed(SOURCE / "tests/streams/version1.txt", {"machine.groups": 2, "machine.cores": 2})
         self.assertEqual((report["flops"], report["workload"]["calls"]), (1000, 28))
+        self.assertGreater(report["time_s"], 1e-3)
+
+    def test_format_2_opens_whole(self):
+        report = self.replayed(SOURCE / "tests/streams/version2.txt", {"machine.cores": 2})
+        self.assertEqual((report["memory_bytes"], report["workload"]["calls"]), (24, 12))
         self.assertGreater(report["time_s"], 1e-3)
 
     def test_a_damaged_stream_is_refused(self):
@@ -139,6 +150,19 @@ class Timeline(CommandTest):
         self.assertTrue(2 < len(inside) < 32)
         self.assertEqual(len(part[0, "CPE 2 compute"]), len(inside))
         self.assertEqual(part[0, "CPE 2 compute"][1:-1], inside[1:-1])
+
+    def test_dependences_join_their_named_codelets(self):
+        name = 'a \\"b\\" 中'
+        self.write("g.dot", f'digraph {{ node [size=9000]; "{name}" -> x; "{name}" -> y; x -> z; y -> z }}')
+        for policy in ("critical", "static"):
+            self.tracks(workload("codelet", file="g.dot", policy=policy), "--plot", "t.svg")
+            events = json.loads(gzip.decompress((self.folder / "t.json.gz").read_bytes()))["traceEvents"]
+            ends = defaultdict(list)
+            for flow in (e for e in events if e["ph"] in "sf"):
+                ends[flow["id"]] += [e["name"] for e in events if e["ph"] == "X" and e["tid"] == flow["tid"]
+                                     and e["ts"] <= flow["ts"] < e["ts"] + e["dur"] - 1e-4]
+            self.assertCountEqual(ends.values(), [['a "b" 中', "x"], ['a "b" 中', "y"], ["x", "z"], ["y", "z"]])
+            self.assertIn("dependence", self.read("t.svg"))
 
     def test_it_is_drawn(self):
         self.swsim("run", "/dev/null", "--plot", "t.svg", "--cores", "5,9", *set_options(STENCIL))

@@ -121,9 +121,52 @@ static sample random_tensor(GRand *random)
     return (sample){g_string_free(text, FALSE), g_strdup("workload.tile=auto")};
 }
 
+static void add_schedule(GString *text, GRand *random)
+{
+    add_choice(text, "workload.policy", PICK(random, "fifo", "critical", "locality", "static"));
+    add_choice(text, "workload.prefire", PICK(random, "no", "yes"));
+    add_choice(text, "machine.cores", PICK(random, "1", "5", "64"));
+    add_choice(text, "machine.ldm", PICK(random, "2 KiB", "64 KiB"));
+}
+
+static sample random_codelets(GRand *random)
+{
+    const char *graph = PICK(random, "wavefront", "forkjoin", "cholesky");
+    g_autofree char *shape =
+        graph[0] == 'c'
+            ? random_sizes(random, 1, 1, 90)
+            : random_sizes(random, g_rand_int_range(random, 1, 3 + (graph[0] == 'w')), 1, 16);
+    GString *text = g_string_new("workload.kind=codelet");
+    add_choice(text, "workload.graph", graph);
+    add_choice(text, "workload.shape", shape);
+    add_choice(text, "workload.tile",
+               graph[0] == 'c' ? PICK(random, "7", "32", "60") : PICK(random, "1", "3"));
+    if (graph[0] != 'c')
+        add_choice(text, "workload.bytes", PICK(random, "0", "5", "3000"));
+    add_choice(text, "workload.overheads", PICK(random, "no", "yes", "yes"));
+    add_schedule(text, random);
+    return (sample){g_string_free(text, FALSE), g_strdup("workload.tile=5")};
+}
+
+static sample random_hpcg(GRand *random)
+{
+    const char *kernel = PICK(random, "cg", "symgs", "spmv");
+    g_autofree char *sizes = random_sizes(random, 3, 1, 13);
+    GString *text = g_string_new("workload.kind=hpcg; workload.iterations=3");
+    add_choice(text, "workload.kernel", kernel);
+    add_choice(text, "workload.grid",
+               kernel[0] == 'c' ? PICK(random, "8x8x8", "8x16x8", "8x8x24") : sizes);
+    add_choice(text, "workload.symgs",
+               PICK(random, "dataflow", "dataflow", "levels", "colours", "host"));
+    add_choice(text, "workload.block", PICK(random, "auto", "1", "5", "300"));
+    add_schedule(text, random);
+    return (sample){g_string_free(text, FALSE),
+                    g_strdup("workload.block=7; workload.symgs=levels")};
+}
+
 static sample (*const generators[])(GRand *random) = {
-    random_stencil, random_gemm, random_stencil, random_dma,
-    random_stencil, random_mesh, random_loop,    random_tensor};
+    random_stencil, random_gemm, random_stencil, random_dma,      random_stencil,
+    random_mesh,    random_loop, random_tensor,  random_codelets, random_hpcg};
 
 static void check_bounds(const json_t *report)
 {
@@ -172,5 +215,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_invariants_hold, 0, 400);
+    tcase_add_loop_test(tests, the_invariants_hold, 0, 500);
 }
