@@ -108,8 +108,8 @@ void print_bottleneck(const json_t *report)
         {"mesh", "Cores mostly wait for data from other cores"},
         {"network", "Cores mostly wait for messages between groups"},
         {"launch", "The kernels are too short for the cost of starting them"},
-        {"host", "Cores mostly wait while the MPE works or schedules"},
-        {"imbalance", "Most cores have too little work"},
+        {"host", "The MPE's own work, or its scheduling, sets the pace"},
+        {"imbalance", "Most cores have too little work that is ready"},
     };
     const char *word = json_string_value(json_object_get(report, "bottleneck"));
     double busy = 100 * report_number(report, "memory_utilization");

@@ -142,7 +142,8 @@ bool timeline_plot_save(const timeline_plot *plot, const char *title, const char
     double end = plot->to > plot->from ? fmin(plot->to, last) : last;
     time_unit unit = figure_time_unit(end);
     double scale = unit.per_second;
-    g_autoptr(figure) f = figure_new(900, 170 + (rows > 20 ? 9 : 30) * rows);
+    g_autoptr(figure) f =
+        figure_new(plot->links->len > 0 ? 1200 : 900, 170 + (rows > 20 ? 9 : 30) * rows);
     add_slices(f, plot, row_of, scale);
     add_links(f, plot, row_of, scale);
     add_lane_names(f, used, row_of, rows);

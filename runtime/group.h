@@ -51,8 +51,9 @@ struct core_group {
     sim_kernel kernel;
     launch_state launch;
     barrier_state barriers;
-    mesh_traffic *mesh; /* NULL until it is used */
-    dataflow *dataflow; /* while a graph of codelets runs */
+    mesh_traffic *mesh;      /* NULL until it is used */
+    dataflow *dataflow;      /* while a graph of codelets runs */
+    sim_time scheduler_busy; /* the host's time on finished graphs */
     uint64_t next_address;
     GPtrArray *array_data;
     GArray *array_addresses;

@@ -10,6 +10,7 @@ typedef struct core_group core_group;
 enum {
     TALLY_TIME,
     TALLY_MEMORY_BUSY,
+    TALLY_SCHEDULER_BUSY,
     TALLY_BYTES,
     TALLY_LINES,
     TALLY_ACTIVITY,                              /* summed over the workers */

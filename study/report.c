@@ -49,9 +49,13 @@ static double overlap_of(const run_totals *t)
 
 /* A resource that is busy for this share of the run limits it, whatever the cores wait for. */
 #define SATURATED 0.75
+#define SCHEDULER_SATURATED 0.9
 
 static const char *bottleneck_of(const run_totals *t)
 {
+    if (t->scheduler_busy >=
+        fmax(SCHEDULER_SATURATED * t->time, fmax(t->busiest_compute, t->memory_busy)))
+        return "host";
     if (t->memory_busy >= fmax(SATURATED * t->time, t->busiest_compute))
         return "memory";
     activity largest = ACTIVITY_COMPUTE;

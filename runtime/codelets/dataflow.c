@@ -203,6 +203,7 @@ sw_graph_times sw_graph_run(sw_core *host, const sw_graph *graph, sw_schedule sc
     double makespan = (double)(run->end - run->start);
     sw_graph_times times = {makespan / TICKS_PER_CYCLE, (double)run->host_busy / TICKS_PER_CYCLE,
                             (makespan - run->worker_busy / group->worker_count) / TICKS_PER_CYCLE};
+    group->scheduler_busy += run->host_busy;
     g_clear_pointer(&group->dataflow, dataflow_free);
     return times;
 }

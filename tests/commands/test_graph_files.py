@@ -54,7 +54,8 @@ class Files(CommandTest):
     def test_graphs_give_their_facts(self):
         names = ("tasks", "edges", "total_work", "critical_path")
         self.assertEqual(self.facts("codelet", DOT, *names), [4, 4, 3500, 3000])
-        self.assertEqual(self.run_file("codelet", DOT)["memory_bytes"], 2 * 4104)
+        # Written once. The next task runs on the same core, and finds them in its LDM.
+        self.assertEqual(self.run_file("codelet", DOT)["memory_bytes"], 4104)
         for text in (STG, STG.replace("2\n", "4\n", 1), "4\n1 0 0\n2 1000 1 1\n3 2500 1 2\n4 0 2 2 3\n"):
             self.assertEqual(self.facts("codelet", text, *names), [4, 4, 3500, 3500])
         self.assertEqual(self.run_file("codelet", "2\n0 5 0\n1 5 1\n  0 64\n")["memory_bytes"], 128)

@@ -4,18 +4,19 @@
 
 static json_t *hpcg_report(run_options options, const char *text, const char *change)
 {
-    g_autoptr(settings) config = config_from("workload.kind=hpcg; %s; %s", text, change);
+    g_autoptr(settings) config =
+        config_from("workload.kind=hpcg; %s%s%s", text, *change ? "; " : "", change);
     return report_of(config, options);
 }
 
-static const json_t *fact(const json_t *report, const char *name)
+static const json_t *fact_of(const json_t *report, const char *name)
 {
     return json_object_get(json_object_get(report, "workload"), name);
 }
 
 static double residual(const json_t *report, size_t iteration)
 {
-    return json_number_value(json_array_get(fact(report, "residuals"), iteration - 1));
+    return json_number_value(json_array_get(fact_of(report, "residuals"), iteration - 1));
 }
 
 static double time_of(const char *text, const char *change)
@@ -75,9 +76,9 @@ END_TEST
 START_TEST(the_flops_are_the_references)
 {
     g_autoptr(json_t) report = hpcg_report((run_options){0}, references[_i].grid, "");
-    const json_t *flops = fact(report, "flops");
-    ck_assert_double_eq(json_number_value(fact(report, "nnz")), references[_i].nonzeros);
-    ck_assert_double_eq(json_number_value(fact(report, "levels")), references[_i].levels);
+    const json_t *flops = fact_of(report, "flops");
+    ck_assert_double_eq(json_number_value(fact_of(report, "nnz")), references[_i].nonzeros);
+    ck_assert_double_eq(json_number_value(fact_of(report, "levels")), references[_i].levels);
     ck_assert_double_eq(report_number(flops, "dot"), references[_i].dot);
     ck_assert_double_eq(report_number(flops, "waxpby"), references[_i].dot);
     ck_assert_double_eq(report_number(flops, "spmv"), references[_i].spmv);
@@ -94,9 +95,10 @@ START_TEST(colouring_runs_until_it_reaches_the_references_residual)
     g_autoptr(json_t) counted = hpcg_report((run_options){0}, text, "workload.symgs=colours");
     g_autoptr(json_t) real =
         hpcg_report((run_options){.verify = true}, text, "workload.symgs=colours");
-    size_t needed = json_array_size(fact(real, "residuals"));
-    ck_assert_double_eq(json_number_value(fact(counted, "colours")), 8);
-    ck_assert_double_eq(json_number_value(fact(counted, "extra_iterations")), (double)needed - 10);
+    size_t needed = json_array_size(fact_of(real, "residuals"));
+    ck_assert_double_eq(json_number_value(fact_of(counted, "colours")), 8);
+    ck_assert_double_eq(json_number_value(fact_of(counted, "extra_iterations")),
+                        (double)needed - 10);
     ck_assert_double_le(residual(real, needed), residual(natural, 10));
     ck_assert_double_gt(residual(real, needed - 1), residual(natural, 10));
     for (size_t k = 1; k <= needed; k++)

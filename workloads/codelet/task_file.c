@@ -66,7 +66,7 @@ const task_file *task_file_read(sw_plan *plan, const char *path)
     if (!reader || !read_either(plan, path, reader, file))
         return NULL;
     if (file->weights->len == 0) {
-        sw_refuse_at(plan, path, 0, "the graph has no task\nadd one, like `a [size=1e6]`");
+        sw_refuse_at(plan, path, 0, "the graph has no task\nadd one, like `a [size=\"1e6\"]`");
         return NULL;
     }
     merge_edges(file->edges);
