@@ -2,7 +2,7 @@
 #include "runtime/codelets/dataflow.h"
 
 #include "models/mesh.h"
-#include "runtime/codelets/log.h"
+#include "runtime/codelets/offers.h"
 #include "swsim/memory.h"
 
 static inline void make_offer(dataflow *run, uint32_t core, offer made)
@@ -35,7 +35,7 @@ static inline offer signal_from_host(dataflow *run, sw_codelet c)
     return (offer){c, ++run->signals, run->host.free_at};
 }
 
-static inline void dispatch_all(dataflow *run, sim_time news)
+static inline __attribute__((always_inline)) void dispatch_all(dataflow *run, sim_time news)
 {
     uint32_t core = 0;
     for (sw_codelet c; (c = scheduler_dispatch(&run->scheduler, &core)) != SW_NO_CODELET;) {
@@ -135,7 +135,13 @@ bool codelet_done_action(sim_core *sim, const sim_op *op)
     else
         tell_host(run, sim, op->peer);
     own->busy_since = sim->clock;
-    return true;
+    if (op != own->ops || own->offer_count == 0 || own->offers[0].codelet == SW_NO_CODELET)
+        return true;
+    /* A bare codelet with another on offer: this action is simply tried again when that ends. */
+    sim_stall(sim, own->offers[0].at, ACTIVITY_IDLE);
+    sim_time duration = begin_bare_codelet(run, sim, take_offer(run, sim));
+    sim_stall(sim, sim_earlier(sim->clock, SIM_TIME_LIMIT) + duration, ACTIVITY_COMPUTE);
+    return false;
 }
 
 /* The host misses its caches on a worker's flag, and writes a worker's scratchpad around them. The

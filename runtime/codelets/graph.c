@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum {
-    MOST_NAMED_ON_A_CYCLE = 12
+    MOST_NAMED_ON_A_CYCLE = 12,
+    PAIRS_AHEAD = 256
 };
 
 static void graph_free(void *pointer)
@@ -68,7 +69,7 @@ sw_codelet sw_create(sw_graph *graph, double weight)
     return graph->count++;
 }
 
-static __attribute__((noinline)) bool admit_dependence(sw_graph *graph, sw_codelet highest)
+static bool admit_dependence(sw_graph *graph, sw_codelet highest)
 {
     if (!is_open(graph))
         return false;
@@ -81,15 +82,29 @@ static __attribute__((noinline)) bool admit_dependence(sw_graph *graph, sw_codel
     return true;
 }
 
-void sw_depend(sw_graph *graph, sw_codelet before, sw_codelet after)
+static inline void add_dependence(sw_graph *graph, sw_codelet before, sw_codelet after)
 {
-    if ((graph->pair_count >= graph->pair_room || MAX(before, after) >= graph->count) &&
-        !admit_dependence(graph, MAX(before, after)))
-        return;
     graph->pairs[graph->pair_count++] = (dependence_pair){before, after};
-    graph->runs_backwards |= before >= after;
+    if (before >= after)
+        graph->runs_backwards = true;
     graph->codelets[before].first_successor++; /* a count, until it is sealed */
     graph->codelets[after].predecessors++;
+}
+
+/* Apart, so that the usual call saves no registers. */
+static __attribute__((noinline)) void depend_with_checks(sw_graph *graph, sw_codelet before,
+                                                         sw_codelet after)
+{
+    if (admit_dependence(graph, MAX(before, after)))
+        add_dependence(graph, before, after);
+}
+
+void sw_depend(sw_graph *graph, sw_codelet before, sw_codelet after)
+{
+    if (graph->pair_count >= graph->pair_room || MAX(before, after) >= graph->count)
+        depend_with_checks(graph, before, after);
+    else
+        add_dependence(graph, before, after);
 }
 
 void sw_graph_name(sw_graph *graph, sw_namer *namer, const void *context)
@@ -114,9 +129,11 @@ static void list_successors(sw_graph *graph)
     for (sw_codelet c = 0; c <= graph->count; c++)
         graph->codelets[c].first_successor = end += graph->codelets[c].first_successor;
     graph->successors = sw_large_alloc(graph->pair_count + 1, sizeof(sw_codelet));
-    for (uint32_t i = graph->pair_count; i-- > 0;)
+    for (uint32_t i = graph->pair_count; i-- > 0;) {
+        __builtin_prefetch(&graph->codelets[graph->pairs[i - MIN(i, PAIRS_AHEAD)].before]);
         graph->successors[--graph->codelets[graph->pairs[i].before].first_successor] =
             graph->pairs[i].after;
+    }
 }
 
 /* Each codelet that still waits has a predecessor that does too, so going back finds a cycle. */
@@ -171,7 +188,8 @@ static void weigh_chains(sw_graph *graph)
         sw_codelet c = sw_in_order(graph, position);
         double heaviest = 0;
         uint32_t deepest = 0;
-        for (const sw_codelet *s = successors_of(graph, c); s < successors_of(graph, c + 1); s++) {
+        /* The nearest successor was weighed last, so it is read last. */
+        for (const sw_codelet *s = successors_of(graph, c + 1); s-- > successors_of(graph, c);) {
             heaviest = MAX(heaviest, priority[*s]);
             deepest = MAX(deepest, depth[*s]);
         }

@@ -67,7 +67,6 @@ static inline void sift_up(uint64_t *heap, size_t hole, uint64_t entry)
 
 static inline void enqueue(scheduler *s, sw_codelet c)
 {
-
     uint64_t entry = queue_entry(s, c);
     if (s->line_end == 0 || entry < s->line[s->line_end - 1] || s->policy == SW_FIFO)
         s->line[s->line_end++] = entry;
@@ -159,8 +158,9 @@ static inline uint32_t next_core_holding(scheduler *s, uint32_t held)
 }
 
 /* A large graph is walked across its rows, which no hardware prefetcher follows. Successors are
- * usually near a codelet or near others that are running. */
-static inline void prefetch_around(const scheduler *s, sw_codelet c)
+ * usually near a codelet or near others that are running. gcc drops a call that only prefetches,
+ * unless it is inlined first. */
+static inline __attribute__((always_inline)) void prefetch_around(const scheduler *s, sw_codelet c)
 {
     const sw_codelet *successors = successors_of(s->graph, c);
     __builtin_prefetch(successors);
@@ -173,7 +173,8 @@ static inline void prefetch_around(const scheduler *s, sw_codelet c)
 }
 
 /* The next codelet to hand out and its core, or SW_NO_CODELET. Idle cores come first. */
-static inline sw_codelet scheduler_dispatch(scheduler *s, uint32_t *core)
+static inline __attribute__((always_inline)) sw_codelet scheduler_dispatch(scheduler *s,
+                                                                           uint32_t *core)
 {
     sw_codelet c = s->kept;
     *core = s->last_core;

@@ -1,6 +1,5 @@
 /* What a worker does while a graph runs: take a codelet, fetch, fire, say that it is done. */
-#include "runtime/codelets/dataflow.h"
-#include "runtime/codelets/log.h"
+#include "runtime/codelets/offers.h"
 #include "runtime/watch.h"
 
 struct codelet_runner {
@@ -13,25 +12,6 @@ struct codelet_runner {
 };
 typedef struct codelet_runner worker;
 
-/* The core has caught up, so its slot can stand for the next offer from here on. */
-static inline sw_codelet take_offer(dataflow *run, sim_core *sim)
-{
-    station *own = &run->stations[sim->number];
-    offer taken = own->offers[0];
-    own->offers[0] = own->offers[1];
-    sim->ready[own->slot] = --own->offer_count > 0 ? own->offers[0].at : SIM_NEVER;
-    if (UNLIKELY(run->log))
-        log_take(run, sim->number, taken);
-    if (run->is_static)
-        offer_assigned(run, sim->number);
-    return taken.codelet;
-}
-
-static double cycles_of(const dataflow *run, sw_codelet c)
-{
-    return run->graph->codelets[c].weight * run->code.cycles_per_weight;
-}
-
 /* Codelets that only compute need no stack, which saves two switches each. */
 static bool next_bare_codelet(sim_core *sim)
 {
@@ -41,10 +21,7 @@ static bool next_bare_codelet(sim_core *sim)
     sw_codelet c = take_offer(run, sim);
     if (UNLIKELY(c == SW_NO_CODELET))
         return (sim->source = own->program)(sim);
-    own->busy_since = sim->clock;
-    core->operations++;
-    own->ops[0].busy = cycles_to_ticks(cycles_of(run, c));
-    own->ops[0].peer = c;
+    own->ops[0].busy = begin_bare_codelet(run, sim, c);
     sim->next = own->ops;
     sim->end = own->ops + 2;
     return true;

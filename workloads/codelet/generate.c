@@ -43,23 +43,33 @@ typedef struct wave {
     uint64_t side_bytes[SW_AXES], task_bytes; /* of a whole tile */
 } wave;
 
-static inline void add_wave_tile(const generator *g, const wave *w, const uint64_t at[SW_AXES])
+static inline void link_side(const generator *g, const wave *w, sw_codelet c, int axis,
+                             uint64_t place, uint64_t points)
 {
-    uint64_t size[SW_AXES];
-    for (int axis = 0; axis < SW_AXES; axis++)
-        size[axis] = part_size(w->size[axis], g->keys->tile, at[axis]);
-    uint64_t number = at[0] * w->step[0] + at[1] * w->step[1] + at[2];
-    uint64_t sides = w->side_bytes[0] + w->side_bytes[1] + w->side_bytes[2];
-    sw_codelet c = tasks_add(g->out, g->keys->flops * (double)(size[0] * size[1] * size[2]),
-                             (extent){number * w->task_bytes, sides});
-    uint64_t place = 0;
-    for (int axis = 0; axis < SW_AXES; place += w->side_bytes[axis++]) {
-        uint64_t before = number - w->step[axis];
-        if (at[axis] > 0)
-            tasks_link(
-                g->out, (sw_codelet)before, c,
-                (extent){before * w->task_bytes + place,
-                         bytes_of(g, size[(axis + 1) % SW_AXES] * size[(axis + 2) % SW_AXES])});
+    sw_codelet before = c - (sw_codelet)w->step[axis];
+    sw_depend(g->out->graph, before, c);
+    if (g->moves_data)
+        tasks_read(g->out, before, c,
+                   (extent){before * w->task_bytes + place, bytes_of(g, points)});
+}
+
+static void add_wave_row(const generator *g, const wave *w, uint64_t plane, uint64_t row)
+{
+    uint64_t tile = g->keys->tile;
+    uint64_t depth = part_size(w->size[0], tile, plane);
+    uint64_t height = part_size(w->size[1], tile, row);
+    const uint64_t *side = w->side_bytes;
+    uint64_t number = plane * w->step[0] + row * w->step[1];
+    for (uint64_t column = 0; column < w->count[2]; column++, number++) {
+        uint64_t width = part_size(w->size[2], tile, column);
+        sw_codelet c = tasks_add(g->out, g->keys->flops * (double)(int64_t)(depth * height * width),
+                                 (extent){number * w->task_bytes, side[0] + side[1] + side[2]});
+        if (plane > 0)
+            link_side(g, w, c, 0, 0, height * width);
+        if (row > 0)
+            link_side(g, w, c, 1, side[0], depth * width);
+        if (column > 0)
+            link_side(g, w, c, 2, side[0] + side[1], depth * height);
     }
 }
 
@@ -85,11 +95,9 @@ static bool wavefront(const generator *g)
     if (!tasks_begin(g->plan, g->out, (double)count, (double)count * shape->rank, g->moves_data) ||
         !check_data(g, (double)count, side_points))
         return false;
-    uint64_t at[SW_AXES];
-    for (at[0] = 0; at[0] < w.count[0]; at[0]++)
-        for (at[1] = 0; at[1] < w.count[1]; at[1]++)
-            for (at[2] = 0; at[2] < w.count[2]; at[2]++)
-                add_wave_tile(g, &w, at);
+    for (uint64_t plane = 0; plane < w.count[0]; plane++)
+        for (uint64_t row = 0; row < w.count[1]; row++)
+            add_wave_row(g, &w, plane, row);
     return true;
 }
 

@@ -78,20 +78,28 @@ static void relax_alternate(const line_work *w, const double *b, ptrdiff_t first
                     (1.0 / STENCIL_DIAGONAL);
 }
 
-/* A point's colour is the parities of its z, y and x. Two colours share each line. */
+/* A point's colour is the parities of its z, y and x, so four colours share each plane. */
+static void relax_plane(const line_work *w, const double *b, double *x, uint32_t z, bool backward)
+{
+    for (uint32_t turn = 0; z < w->size.z && turn < 2; turn++) {
+        for (uint32_t y = turn ^ backward; y < w->size.y; y += 2) {
+            size_t start = load_line(w, x, z, y);
+            relax_alternate(w, b + start, backward);
+            relax_alternate(w, b + start, !backward);
+            memcpy(x + start, w->own, w->size.x * sizeof *x);
+        }
+    }
+}
+
+/* The colours have the even planes, the odd ones twice, and the even ones again. A plane needs only
+ * its neighbours, so all four passes go together, while the planes are in the cache. */
 static void sweep_colours(const line_work *w, const double *b, double *x)
 {
-    for (uint32_t turn = 0; turn < 8; turn++) {
-        bool backward = turn >= 4;
-        uint32_t pair = backward ? 7 - turn : turn;
-        for (uint32_t z = pair / 2; z < w->size.z; z += 2) {
-            for (uint32_t y = pair % 2; y < w->size.y; y += 2) {
-                size_t start = load_line(w, x, z, y);
-                relax_alternate(w, b + start, backward);
-                relax_alternate(w, b + start, !backward);
-                memcpy(x + start, w->own, w->size.x * sizeof *x);
-            }
-        }
+    for (uint32_t z = 0; z < w->size.z + 2; z += 2) {
+        relax_plane(w, b, x, z, false);
+        relax_plane(w, b, x, z - 1, false);
+        relax_plane(w, b, x, z - 1, true);
+        relax_plane(w, b, x, z - 2, true);
     }
 }
 
