@@ -45,7 +45,8 @@ char *sw_read_line(sw_reader *reader)
 {
     char *line = gzgets(reader->file, reader->line, (int)reader->room);
     size_t length = line ? strlen(line) : 0;
-    while (length + 1 == reader->room && line[length - 1] != '\n' && reader->room < LONGEST_LINE) {
+    while (line && length + 1 == reader->room && line[length - 1] != '\n' &&
+           reader->room < LONGEST_LINE) {
         line = reader->line = g_realloc(line, reader->room *= 2);
         if (gzgets(reader->file, line + length, (int)(reader->room - length)))
             length += strlen(line + length);

@@ -164,7 +164,7 @@ static bool refuse_cycle(const sw_graph *graph, const uint32_t *waiting, const c
 static bool find_order(sw_graph *graph, const char *key)
 {
     g_autofree uint32_t *waiting = g_new(uint32_t, graph->count);
-    sw_codelet *order = graph->order = g_new(sw_codelet, graph->count);
+    sw_codelet *order = graph->order = g_new0(sw_codelet, graph->count);
     uint32_t placed = 0;
     for (sw_codelet c = 0; c < graph->count; c++)
         if ((waiting[c] = graph->codelets[c].predecessors) == 0)

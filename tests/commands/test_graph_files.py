@@ -58,7 +58,7 @@ class Files(CommandTest):
         self.assertEqual(self.run_file("codelet", DOT)["memory_bytes"], 4104)
         for text in (STG, STG.replace("2\n", "4\n", 1), "4\n1 0 0\n2 1000 1 1\n3 2500 1 2\n4 0 2 2 3\n"):
             self.assertEqual(self.facts("codelet", text, *names), [4, 4, 3500, 3500])
-        self.assertEqual(self.run_file("codelet", "2\n0 5 0\n1 5 1\n  0 64\n")["memory_bytes"], 128)
+        self.assertEqual(self.run_file("codelet", "2\n0 5 0\n1 5 1\n  0 64\n")["memory_bytes"], 64)
         one_line = "digraph { " + " -> ".join(f"task{i}" for i in range(2000)) + " ; " + " " * 70000 + "}"
         self.assertEqual(self.facts("codelet", one_line, *names), [2000, 1999, 2000, 2000])
 

@@ -152,7 +152,7 @@ static void diamond(sw_graph *graph, const trial *t)
 START_TEST(a_static_schedule_pays_only_for_its_signals)
 {
     machine m = round_with(2);
-    trial t = {diamond, 4, .weight = 1000, {SW_STATIC}};
+    trial t = {diamond, 4, .weight = 1000, {.policy = SW_STATIC}};
     assert_near(makespan_of(&t, 2), 3000 + 1 + m.mesh_latency + 1, EXACTLY);
     ck_assert_double_eq(t.times.scheduler, 0);
 }
@@ -183,7 +183,7 @@ static void many_chains(sw_graph *graph, const trial *t)
 
 START_TEST(locality_keeps_a_chain_on_its_core)
 {
-    trial t = {many_chains, 70, .weight = 100, {SW_LOCALITY}, {.fire = fire_and_note}};
+    trial t = {many_chains, 70, .weight = 100, {.policy = SW_LOCALITY}, {.fire = fire_and_note}};
     makespan_of(&t, 3);
     for (uint32_t i = 7; i < t.count; i++)
         ck_assert_uint_eq(t.cores[i], t.cores[i - 7]);
@@ -212,7 +212,8 @@ START_TEST(random_graphs_run_in_order_and_within_grahams_bounds)
     trial t = {random_graph, 1 + (uint32_t)_i * 37 % MOST_TASKS, .seed = (uint32_t)_i};
     double critical = 0;
     for (int variant = 0; variant < 16; variant++) {
-        t.schedule = (sw_schedule){variant % 4, .prefire = variant & 4, .is_free = variant & 8};
+        t.schedule =
+            (sw_schedule){(sw_policy)(variant % 4), .prefire = variant & 4, .is_free = variant & 8};
         t.code = (sw_codelet_code){0};
         double bare = makespan_of(&t, cores);
         t.code.fire = fire_and_note;

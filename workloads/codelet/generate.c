@@ -186,7 +186,7 @@ static bool cholesky(const generator *g)
     if (!tasks_begin(g->plan, g->out, count, 3 * count, g->moves_data) ||
         !check_data(g, (double)tile_number(side, 0), (double)tile * (double)tile))
         return false;
-    g_autofree sw_codelet *last_writer = g_new(sw_codelet, tile_number(side, 0));
+    g_autofree sw_codelet *last_writer = g_new0(sw_codelet, tile_number(side, 0));
     for (uint64_t i = 0; i < tile_number(side, 0); i++)
         last_writer[i] = SW_NO_CODELET;
     factorisation f = {g, order, tile,

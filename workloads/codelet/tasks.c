@@ -52,7 +52,7 @@ bool tasks_from_file(sw_plan *plan, const task_file *file, bool moves_data, task
     if (!tasks_begin(plan, out, count, file->edges->len, has_data))
         return false;
     sw_graph_name(out->graph, name_in_file, file);
-    g_autofree uint64_t *next = g_new(uint64_t, count);
+    g_autofree uint64_t *next = g_new0(uint64_t, count);
     uint64_t address = 0;
     for (uint32_t c = 0; c < count; c++) {
         extent output = {next[c] = address, (uint64_t)sent[c] * m->dma_granule};

@@ -114,7 +114,7 @@ static void add_block(cutter *c, uint32_t first, uint32_t end)
         first += needed <= c->buffer_bytes || next.rows == 1 ? next.rows : 0;
         /* A little less than would fit, since a miss means doing the chunk again. */
         c->chunk_rows =
-            (uint32_t)MAX(next.rows * (c->buffer_bytes - c->buffer_bytes / 32) / needed, 1);
+            (uint32_t)MAX(next.rows * (c->buffer_bytes - c->buffer_bytes / 32) / MAX(needed, 1), 1);
     }
 }
 
