@@ -107,6 +107,7 @@ set_target_properties(common PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(common PUBLIC workloads)
 target_link_libraries(common PUBLIC libswsim PkgConfig::GLIB)
 
+add_workload(bandwidth)
 add_workload(dma)
 add_workload(gemm)
 add_workload(hpcg common)

@@ -43,7 +43,7 @@ static GArray *ladder_bars(const GPtrArray *ladder, const json_t *report)
     GArray *bars = g_array_new(FALSE, FALSE, sizeof(ladder_bar));
     double baseline = report_number(report, "host_time_s");
     if (ladder->len > 0 && !isnan(baseline))
-        g_array_append_vals(bars, &(ladder_bar){"the MPE alone", 1}, 1);
+        g_array_append_vals(bars, &(ladder_bar){"the serial code", 1}, 1);
     for (size_t i = 0; i < ladder->len; i++) {
         const trial *t = ladder->pdata[i];
         baseline = isnan(baseline) ? trial_time(t) : baseline;

@@ -61,8 +61,9 @@ static bool print_markdown(error *err)
     }
     puts("\n## `[machine]`\n\n`model` is a preset or the path of a machine file, and is `sw26010` "
          "by default. That file\ngives the other keys their values; `swsim help sw26010` shows "
-         "them.\n");
-    print_markdown_keys(machine_params, false);
+         "them.\nA machine has only the keys of its architecture. Those from `l1` on are for CPUs "
+         "and GPUs.\n");
+    print_markdown_keys(all_machine_params(), false);
     return true;
 }
 
@@ -75,7 +76,7 @@ static bool print_machine(const char *name, char *const *overrides, error *err)
     printf("[machine]\n  model = %s\n%*sa preset, or the path of a machine file; the presets, with "
            "each figure's\n%*ssource, are in %s\n",
            name, INDENT, "", INDENT, "", folder);
-    print_keys(machine_params, &m);
+    print_keys(machine_params(m.architecture), &m);
     return true;
 }
 

@@ -34,8 +34,12 @@ void print_heading(const point *p, const json_t *report)
     }
     if (line->len > 0)
         print_line("Settings", "%s", line->str);
-    print_line("Machine", "%s, %u group%s of %u core%s", m->name, (unsigned)m->groups,
-               m->groups == 1 ? "" : "s", (unsigned)m->cores, m->cores == 1 ? "" : "s");
+    if (m->architecture != SW_MANYCORE)
+        print_line("Machine", "%s, %u %s%s", m->name, (unsigned)m->cores, words_of(m).worker,
+                   m->cores == 1 ? "" : "s");
+    else
+        print_line("Machine", "%s, %u group%s of %u core%s", m->name, (unsigned)m->groups,
+                   m->groups == 1 ? "" : "s", (unsigned)m->cores, m->cores == 1 ? "" : "s");
 }
 
 static void print_rate(const char *label, double rate, double peak, const char *unit)
@@ -47,6 +51,7 @@ static void print_rate(const char *label, double rate, double peak, const char *
 
 static void print_figures(const point *p, const json_t *report)
 {
+    machine_words words = words_of(&p->machine);
     double estimate = report_number(report, "estimate_s");
     print_line("Time", "%s%s%s", format_seconds(report_number(report, "time_s")).text,
                isnan(estimate) ? "" : "; the analytic model gives ",
@@ -54,11 +59,12 @@ static void print_figures(const point *p, const json_t *report)
     double vs_host = report_number(report, "speedup_vs_host");
     double vs_one = report_number(report, "speedup_vs_one_core");
     if (!isnan(vs_host))
-        print_line("Speedup", "%sx over the MPE, which takes %s", format_number(vs_host).text,
-                   format_seconds(report_number(report, "host_time_s")).text);
+        print_line("Speedup", "%sx over %s, which takes %s", format_number(vs_host).text,
+                   words.host, format_seconds(report_number(report, "host_time_s")).text);
     if (!isnan(vs_one))
-        print_line(isnan(vs_host) ? "Speedup" : "", "%sx over one CPE: parallel efficiency %.1f%%",
-                   format_number(vs_one).text, 100 * report_number(report, "parallel_efficiency"));
+        print_line(isnan(vs_host) ? "Speedup" : "", "%sx over one %s: parallel efficiency %.1f%%",
+                   format_number(vs_one).text, words.worker,
+                   100 * report_number(report, "parallel_efficiency"));
     if (!isnan(report_number(report, "overlap")))
         print_line("Overlap", "%.0f%% of the shorter of compute and transfer is hidden",
                    100 * report_number(report, "overlap"));
@@ -68,7 +74,7 @@ static void print_figures(const point *p, const json_t *report)
                "GB/s");
     double ldm = report_number(report, "ldm_peak_bytes");
     if (!isnan(ldm))
-        print_line("LDM", "%s of %s", sw_format_bytes((uint64_t)ldm).text,
+        print_line(words.scratchpad, "%s of %s", sw_format_bytes((uint64_t)ldm).text,
                    sw_format_bytes(usable_ldm(&p->machine)).text);
 }
 
@@ -101,9 +107,10 @@ void print_bottleneck(const json_t *report)
 {
     static const char *const sentences[][2] = {
         {"compute", "The cores' pipelines set the pace"},
-        {"memory", "Only fewer, fuller lines or more reuse in the LDM would help"},
+        {"memory", "Only fewer, fuller lines or more reuse on the chip would help"},
+        {"cache", "The shared cache is saturated, by reads or by atomics"},
         {"dma", "Cores wait for DMA latency and for their buses"},
-        {"latency", "Cores stall on direct accesses to main memory"},
+        {"latency", "Cores stall on loads and stores that miss their nearest memory"},
         {"barrier", "Cores mostly wait for each other at barriers"},
         {"mesh", "Cores mostly wait for data from other cores"},
         {"network", "Cores mostly wait for messages between groups"},

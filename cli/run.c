@@ -1,3 +1,4 @@
+#include "base/progress.h"
 #include "cli/command.h"
 #include "plots/figure.h"
 #include "study/config.h"
@@ -49,10 +50,12 @@ int run_command(const command *self, char **arguments)
     if (!p || !read_limits(&watch, cores, window, &p->machine, &err) ||
         !check_files(&watch, p, &err))
         return error_print(&err);
+    progress_enable();
     call.run.outputs = true;
     call.run.exact = call.run.exact || record;
     call.run.watch = trace || plot || record ? &watch : NULL;
     g_autoptr(json_t) report = simulate_report(p, call.run, &err);
+    clear_progress();
     if (!report) {
         watch_sweep_up(&watch);
         return error_print(&err);

@@ -42,7 +42,7 @@ static void print_summary(const axes *grid, const sweep_summary *summary)
     if (gflops > 0)
         printf(", %s GFLOP/s", format_number(gflops).text);
     if (!isnan(speedup))
-        printf(", %sx over the MPE", format_number(speedup).text);
+        printf(", %sx over the serial code", format_number(speedup).text);
     printf("; bottleneck: %s\n", json_string_value(json_object_get(summary->best, "bottleneck")));
     if (summary->flat)
         puts("Every point takes the same time: the swept keys have no effect on this run.");

@@ -64,17 +64,37 @@ static bool check_consistency(const machine *m, error *err)
         return fail_on_key(err, "groups",
                            "groups: %" PRIu64 " is more than one %s has\nuse 1 to %" PRIu64,
                            m->groups, m->name, m->chip_groups);
+    if (m->architecture != SW_MANYCORE && m->chip_groups > 1)
+        return fail_on_key(err, "chip_groups", "chip_groups: a CPU or a GPU is one group\nuse 1");
     if (m->write_unit > m->line)
         return fail_on_key(err, "line", "line: it is smaller than write_unit\nlower that too");
-    if (m->cache >= m->ldm)
+    if (m->architecture == SW_GPU && m->ldm >= m->l1)
+        return fail_on_key(err, "ldm", "ldm: it leaves none of `l1` as a cache\nuse less");
+    if (m->architecture == SW_MANYCORE && m->cache >= m->ldm)
         return fail_on_key(err, "cache", "cache: it leaves none of the %s of LDM\nuse less",
                            sw_format_bytes(m->ldm).text);
     static const char *const powers[] = {"line", "write_unit", "write_burst", "dma_granule",
                                          "cache_line"};
     for (size_t i = 0; i < G_N_ELEMENTS(powers); i++)
-        if (!is_power_of_two((uint64_t)param_number(param_find(machine_params, powers[i]), m)))
+        if (!is_power_of_two(
+                (uint64_t)param_number(param_find(all_machine_params(), powers[i]), m)))
             return fail_on_key(err, powers[i], "%s: not a power of two\nround it to one",
                                powers[i]);
+    return true;
+}
+
+static bool check_parts(const settings *list, const machine *m, error *err)
+{
+    for (size_t i = 0; i < list->entries->len; i++) {
+        const setting *entry = settings_at(list, i);
+        if (strcmp(entry->section, "machine") == 0 &&
+            !param_find(machine_params(m->architecture), entry->key) &&
+            param_find(all_machine_params(), entry->key))
+            return fail_at(err, entry->where,
+                           "%s has no `%s`, which is a key of another architecture\n"
+                           "remove it; `swsim help NAME` lists a machine's keys",
+                           m->name, entry->key);
+    }
     return true;
 }
 
@@ -85,12 +105,19 @@ static bool parse_file(const settings *file, machine *out, error *err)
         return fail_at(err, nested->where,
                        "a machine file cannot name another `model`\n"
                        "copy a preset and edit it; `swsim help machine` says where they are");
-    *out = (machine){0};
+    /* Cores that are no array stand in one row. */
+    *out = (machine){.rows = 1};
     g_autofree char *name = g_filename_display_basename(file->source.file);
     if (g_str_has_suffix(name, ".cfg"))
         name[strlen(name) - strlen(".cfg")] = '\0';
     g_strlcpy(out->name, name, sizeof out->name);
-    return settings_apply(file, "machine", "model", machine_params, "machine", out, err);
+    const setting *architecture = settings_find(file, "machine", "architecture");
+    if (architecture && !param_parse(param_find(all_machine_params(), "architecture"),
+                                     architecture->value, out, err))
+        return error_locate(err, architecture->where);
+    return check_parts(file, out, err) &&
+           settings_apply(file, "machine", "model", machine_params(out->architecture), "machine",
+                          out, err);
 }
 
 bool machine_resolve(const settings *config, machine *out, error *err)
@@ -104,8 +131,13 @@ bool machine_resolve(const settings *config, machine *out, error *err)
     if (!parsed_file)
         return false;
     memcpy(out, &parsed, sizeof parsed); /* with its padding, since machines are hashed */
-    if (!settings_overlay(config, "machine", "model", machine_params, "machine", out, err))
+    if (!check_parts(config, out, err) ||
+        !settings_overlay(config, "machine", "model", machine_params(out->architecture), "machine",
+                          out, err))
         return false;
+    if (out->architecture != parsed.architecture)
+        return fail_at(err, settings_find(config, "machine", "architecture")->where,
+                       "the architecture of %s cannot be changed\nname another `model`", out->name);
     if (check_consistency(out, err))
         return true;
     const setting *blamed = settings_find(config, "machine", err->key);
@@ -122,10 +154,22 @@ sw_machine machine_traits(const machine *m)
                          .cache_bytes = m->cache,
                          .register_mesh = m->mesh == MESH_REGISTERS,
                          .line_bytes = m->line,
-                         .dma_granule = m->dma_granule};
+                         .dma_granule = m->dma_granule,
+                         .architecture = m->architecture,
+                         .shared_cache_bytes = m->llc,
+                         .warp_threads = (uint32_t)m->warp_threads,
+                         .resident_warps = (uint32_t)m->resident_warps};
     for (int precision = 0; precision < SW_PRECISIONS; precision++)
         traits.lanes[precision] = (uint32_t)m->lanes[precision];
     return traits;
+}
+
+machine_words words_of(const machine *m)
+{
+    static const machine_words words[] = {[SW_MANYCORE] = {"the MPE", "CPE", "LDM"},
+                                          [SW_CPU] = {"the serial code", "core", "LDM"},
+                                          [SW_GPU] = {"the host", "SM", "Shared"}};
+    return words[m->architecture];
 }
 
 double machine_peak_flops(const machine *m, sw_precision precision)

@@ -7,6 +7,7 @@
 #include "swsim/loop.h"
 
 #define DEFAULT_MODEL "sw26010"
+#define ARCHITECTURE_CHOICES "manycore|cpu|gpu"
 
 /* A tick divides the workers' cycle, so that whole cycles add up exactly. */
 enum {
@@ -29,6 +30,7 @@ typedef enum mesh_kind {
 typedef struct machine {
     char name[64];
     uint64_t format;
+    sw_architecture architecture;
     uint64_t groups, chip_groups, cores, rows, columns;
     uint64_t ldm;
     double launch_time, barrier_time;
@@ -55,9 +57,24 @@ typedef struct machine {
     double host_l2_latency, host_miss_latency;
 
     double link_bandwidth, link_latency;
+
+    uint64_t l1, l2, llc;
+    double l2_latency, llc_latency, memory_latency;
+    double l2_bandwidth, llc_bandwidth, core_llc_bandwidth, core_memory_bandwidth;
+    double read_bandwidth, write_bandwidth, queue_time, mixed_queue_time, latency_spread;
+    double misses, mispredict_time, atomic_time;
+    uint64_t warp_threads, resident_warps, resident_blocks;
+    double block_time;
 } machine;
 
-extern const sw_param machine_params[];
+const sw_param *machine_params(sw_architecture architecture);
+const sw_param *all_machine_params(void);
+
+/* What reports call a machine's parts. */
+typedef struct machine_words {
+    const char *host, *worker, *scratchpad;
+} machine_words;
+machine_words words_of(const machine *m);
 
 /* Reads the machine that [machine] `model` names, with that section's other keys on top. */
 bool machine_resolve(const settings *config, machine *out, error *err);

@@ -142,3 +142,23 @@ sw_loop pipeline_schedule(const pipeline_spec *core, const loop_node *nodes, uin
     /* Entering takes the branch of the loop around this one. */
     return (sw_loop){steady, fmax(first - steady, 0) + core->branch_time};
 }
+
+instruction_mix pipeline_count(const pipeline_spec *core, const loop_node *nodes, uint32_t count)
+{
+    enum {
+        LOOP_INSTRUCTIONS = 3 /* count, compare and branch */
+    };
+    uint32_t instructions = LOOP_INSTRUCTIONS;
+    double held[PIPE_KINDS] = {0};
+    for (uint32_t i = 1; i < count; i++) {
+        if (nodes[i].kind != NODE_INSTRUCTION)
+            continue;
+        timing t = timing_of(core, nodes[i].opcode);
+        held[t.pipe] += t.occupancy;
+        instructions++;
+    }
+    return (instruction_mix){instructions,
+                             fmax(instructions / (double)core->issue_width,
+                                  fmax(held[FLOAT_PIPE] / (double)core->float_pipes,
+                                       held[MEMORY_PIPE] / (double)core->memory_pipes))};
+}

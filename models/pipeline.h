@@ -29,4 +29,11 @@ typedef struct loop_node {
 /* In the core's own cycles. */
 sw_loop pipeline_schedule(const pipeline_spec *core, const loop_node *nodes, uint32_t count);
 
+typedef struct instruction_mix {
+    uint32_t instructions;
+    double least_cycles; /* if nothing depended on anything */
+} instruction_mix;
+
+instruction_mix pipeline_count(const pipeline_spec *core, const loop_node *nodes, uint32_t count);
+
 #endif

@@ -196,10 +196,10 @@ figure *speedup_figure(const sweep_view *view)
         figure_add(
             f, "set logscale y 2\nset yrange [*:*]\nset offsets 0, 0, graph 0.03, graph 0.03\n");
     if (panels == 2) {
-        add_panel(f, 0, panels, "speedup over the host core (MPE)");
+        add_panel(f, 0, panels, "speedup over the serial code on the host");
         add_plot(f, &c, VS_HOST, false);
     }
-    add_panel(f, panels - 1, panels, "speedup over one worker core (CPE)");
+    add_panel(f, panels - 1, panels, "speedup over one worker core");
     finish_curves(f, &c, VS_ONE_CORE, scales);
     return f;
 }

@@ -15,7 +15,8 @@ enum {
 };
 
 struct timeline_plot {
-    double from, to; /* `to` is 0 until it is known */
+    double from, to;    /* `to` is 0 until it is known */
+    const char *worker; /* what one is called */
     bool full;
     GArray *slices;
     GArray *links; /* pairs of slices */
@@ -25,10 +26,10 @@ struct timeline_plot {
     int codelets[LANES];
 };
 
-timeline_plot *timeline_plot_new(double from, double to)
+timeline_plot *timeline_plot_new(double from, double to, const char *worker)
 {
     timeline_plot *plot = g_new(timeline_plot, 1);
-    *plot = (timeline_plot){from, to, .slices = g_array_new(FALSE, FALSE, sizeof(slice)),
+    *plot = (timeline_plot){from, to, worker, .slices = g_array_new(FALSE, FALSE, sizeof(slice)),
                             .links = g_array_new(FALSE, FALSE, sizeof(slice))};
     return plot;
 }
@@ -103,13 +104,15 @@ static void add_slices(figure *f, const timeline_plot *plot, const int *row_of, 
     }
 }
 
-static void add_lane_names(figure *f, const bool *used, const int *row_of, int rows)
+static void add_lane_names(figure *f, const char *worker, const bool *used, const int *row_of,
+                           int rows)
 {
     const char *separator = "set ytics (";
     for (int lane = 0; lane < LANES; lane++) {
         if (!used[lane] || (rows > 20 && (lane == 0 || (lane - 1) % 8 != 0)))
             continue;
-        g_autofree char *name = lane == 0 ? g_strdup("MPE") : g_strdup_printf("CPE %d", lane - 1);
+        g_autofree char *name =
+            lane == 0 ? g_strdup("MPE") : g_strdup_printf("%s %d", worker, lane - 1);
         figure_add(f, "%s\"%s\" %d", separator, name, row_of[lane]);
         separator = ", ";
     }
@@ -146,7 +149,7 @@ bool timeline_plot_save(const timeline_plot *plot, const char *title, const char
         figure_new(plot->links->len > 0 ? 1200 : 900, 170 + (rows > 20 ? 9 : 30) * rows);
     add_slices(f, plot, row_of, scale);
     add_links(f, plot, row_of, scale);
-    add_lane_names(f, used, row_of, rows);
+    add_lane_names(f, plot->worker, used, row_of, rows);
     figure_key_below(f);
     figure_text(f, "set title ", title, "\n");
     figure_add(

@@ -8,7 +8,7 @@
 typedef struct timeline_plot timeline_plot;
 
 /* If `to` is 0, the picture ends after the first few pieces of work. */
-timeline_plot *timeline_plot_new(double from, double to);
+timeline_plot *timeline_plot_new(double from, double to, const char *worker);
 void timeline_plot_free(timeline_plot *plot);
 
 void timeline_plot_add(timeline_plot *plot, const slice *s);

@@ -2,6 +2,7 @@
 
 #include "models/pipeline.h"
 #include "runtime/plan.h"
+#include "swsim/threads.h"
 
 struct sw_body {
     sw_plan *plan;
@@ -62,8 +63,24 @@ void sw_carry(sw_body *body, sw_value carried, sw_value next)
 sw_loop sw_compile(const sw_body *body, sw_core_kind kind)
 {
     const machine *m = body->plan->machine;
-    const pipeline_spec *core = kind == SW_HOST ? &m->host : &m->worker;
+    const pipeline_spec *core =
+        kind == SW_HOST && m->architecture == SW_MANYCORE ? &m->host : &m->worker;
     sw_loop loop = pipeline_schedule(core, (const loop_node *)body->nodes->data, body->nodes->len);
     double scale = m->worker.clock / core->clock;
     return (sw_loop){loop.iteration_cycles * scale, loop.entry_cycles * scale};
+}
+
+sw_work sw_compile_work(const sw_body *body, sw_core_kind kind)
+{
+    const machine *m = body->plan->machine;
+    const loop_node *nodes = (const loop_node *)body->nodes->data;
+    instruction_mix mix = pipeline_count(&m->worker, nodes, body->nodes->len);
+    if (m->architecture != SW_GPU)
+        return (sw_work){sw_compile(body, kind).iteration_cycles, 0, mix.instructions};
+    /* A warp issues an instruction a cycle. Other warps fill the rest of the pipes. */
+    pipeline_spec alone = m->worker;
+    alone.issue_width = alone.float_pipes = alone.memory_pipes = 1;
+    return (sw_work){mix.least_cycles,
+                     pipeline_schedule(&alone, nodes, body->nodes->len).iteration_cycles,
+                     mix.instructions};
 }

@@ -115,6 +115,13 @@ void core_require_worker(sw_core *core, const char *function)
         core_fail(core, STATUS_PROGRAM_FAULT, "called %s, which is for workers", function);
 }
 
+void core_require_manycore(sw_core *core, const char *function)
+{
+    if (core->group->machine->architecture != SW_MANYCORE)
+        core_fail(core, STATUS_PROGRAM_FAULT,
+                  "called %s, which is for a manycore machine\nuse sw_launch", function);
+}
+
 uint32_t sw_core_index(const sw_core *core)
 {
     return core->index;

@@ -130,6 +130,7 @@ _Noreturn void core_fail(sw_core *core, status code, const char *format, ...) SW
 
 void core_require_host(sw_core *core, const char *function);
 void core_require_worker(sw_core *core, const char *function);
+void core_require_manycore(sw_core *core, const char *function);
 
 void compute_and_prefire(sw_core *core, sim_time duration);
 

@@ -39,6 +39,7 @@ typedef struct barrier_state {
 
 typedef struct mesh_traffic mesh_traffic;
 typedef struct dataflow dataflow;
+typedef struct thread_state thread_state;
 
 struct core_group {
     simulation *simulation;
@@ -54,6 +55,8 @@ struct core_group {
     mesh_traffic *mesh;      /* NULL until it is used */
     dataflow *dataflow;      /* while a graph of codelets runs */
     sim_time scheduler_busy; /* the host's time on finished graphs */
+    sim_time cache_busy;     /* of the shared cache */
+    thread_state *threads;   /* NULL until sw_launch */
     uint64_t next_address;
     GPtrArray *array_data;
     GArray *array_addresses;
@@ -67,6 +70,7 @@ void host_program(void *host);
 void worker_program(void *worker);
 void mesh_traffic_free(mesh_traffic *mesh);
 void dataflow_free(dataflow *run);
+void thread_state_free(thread_state *threads);
 void streams_clear(barrier_state *barriers);
 void message_free(void *pointer);
 void message_arrived(void *pointer, sim_time arrival);

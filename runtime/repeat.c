@@ -1,5 +1,6 @@
 /* The steady-state shortcut. Skipped iterations go into the group's tally, not onto its clock. */
 #include "runtime/group.h"
+#include "swsim/threads.h"
 
 enum {
     LONGEST_CYCLE = 8,
@@ -120,4 +121,15 @@ void sw_repeat(sw_core *host, uint64_t count, sw_phase *phase, const void *argum
 void sw_repeat_alike(sw_core *host, uint64_t count, sw_phase *phase, const void *argument)
 {
     repeat(host, count, true, phase, argument);
+}
+
+void sw_warm_up(sw_core *host, sw_phase *phase, const void *argument)
+{
+    core_require_host(host, __func__);
+    history h = {.done = 0};
+    take_snapshot(host, &h);
+    phase(host, h.done++, argument);
+    take_snapshot(host, &h);
+    for (int i = 0; i < TALLY_ITEMS; i++)
+        host->group->skipped.item[i] -= ago(&h, 0)->item[i] - ago(&h, 1)->item[i];
 }

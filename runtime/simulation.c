@@ -33,11 +33,14 @@ static core_group *group_new(simulation *run, uint32_t index)
     group->workers = g_new(sw_core *, group->worker_count);
     group->array_data = g_ptr_array_new_with_free_func(g_free);
     group->array_addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    dma_engine_init(&group->dma, group->machine, &group->memory);
+    bool has_dma = group->machine->architecture == SW_MANYCORE;
+    if (has_dma)
+        dma_engine_init(&group->dma, group->machine, &group->memory);
     sim_core *cores[SIM_MAX_CORES];
     for (uint32_t i = 0; i < group->worker_count; i++) {
         group->workers[i] = core_new(group, false, worker_program);
-        group->workers[i]->channel = dma_channel_of(&group->dma, i);
+        if (has_dma)
+            group->workers[i]->channel = dma_channel_of(&group->dma, i);
         cores[i] = &group->workers[i]->sim;
     }
     group->host = core_new(group, true, host_program);
@@ -54,6 +57,7 @@ static void group_free(core_group *group)
     g_queue_clear(&group->unmatched);
     mesh_traffic_free(group->mesh);
     g_clear_pointer(&group->dataflow, dataflow_free);
+    g_clear_pointer(&group->threads, thread_state_free);
     streams_clear(&group->barriers);
     g_ptr_array_unref(group->array_data);
     g_array_unref(group->array_addresses);

@@ -36,8 +36,9 @@ typedef struct run_totals {
     double busiest_compute;
     double memory_busy;    /* of the busiest group */
     double scheduler_busy; /* the same for a host that schedules codelets */
-    double memory_bytes;   /* payload */
-    double line_bytes;     /* the lines that it touches */
+    double cache_busy;
+    double memory_bytes; /* payload */
+    double line_bytes;   /* the lines that it touches */
     uint64_t ldm_peak;
     uint64_t main_memory_peak; /* of the fullest group */
     uint64_t operations;

@@ -59,6 +59,7 @@ static _Noreturn void fail_overflow(sw_core *core, const char *name, uint64_t by
 sw_buffer sw_ldm_alloc(sw_core *core, const char *name, uint64_t bytes)
 {
     core_require_worker(core, __func__);
+    core_require_manycore(core, __func__);
     scratchpad *ldm = &core->ldm;
     uint64_t room = usable_ldm(core->group->machine) - ldm->used;
     uint64_t footprint = sw_ldm_footprint(sw_core_machine(core), bytes);

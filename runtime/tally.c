@@ -6,7 +6,7 @@ const char *const activity_names[ACTIVITIES] = {"compute", "dma",    "memory", "
                                                 "network", "launch", "host",   "idle"};
 
 const char *const activity_phrases[ACTIVITIES] = {
-    "computing",          "waiting for DMA",         "waiting for gld/gst",
+    "computing",          "waiting for DMA",         "waiting for load/store",
     "at barriers",        "waiting for other cores", "waiting for messages",
     "waiting for launch", "waiting for the MPE",     "idle"};
 
@@ -19,6 +19,7 @@ void tally_take(const core_group *group, tally *out)
     out->item[TALLY_TIME] += (double)host->clock;
     out->item[TALLY_MEMORY_BUSY] += (double)group->memory.busy;
     out->item[TALLY_SCHEDULER_BUSY] += (double)group->scheduler_busy;
+    out->item[TALLY_CACHE_BUSY] += (double)group->cache_busy;
     out->item[TALLY_BYTES] += (double)group->host->bytes_moved;
     out->item[TALLY_LINES] += (double)group->host->lines_moved;
     activities[ACTIVITY_HOST] +=
@@ -47,6 +48,7 @@ run_totals tally_groups(core_group *const *groups, uint32_t count, bool in_turn)
         totals.time = in_turn ? totals.time + time : fmax(totals.time, time);
         totals.memory_busy = fmax(totals.memory_busy, t.item[TALLY_MEMORY_BUSY] * tick);
         totals.scheduler_busy = fmax(totals.scheduler_busy, t.item[TALLY_SCHEDULER_BUSY] * tick);
+        totals.cache_busy = fmax(totals.cache_busy, t.item[TALLY_CACHE_BUSY] * tick);
         totals.memory_bytes += round(t.item[TALLY_BYTES]);
         totals.line_bytes += round(t.item[TALLY_LINES]) * (double)group->machine->line;
         totals.time_in_detail = fmax(totals.time_in_detail, (double)group->host->sim.clock * tick);

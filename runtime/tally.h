@@ -11,6 +11,7 @@ enum {
     TALLY_TIME,
     TALLY_MEMORY_BUSY,
     TALLY_SCHEDULER_BUSY,
+    TALLY_CACHE_BUSY,
     TALLY_BYTES,
     TALLY_LINES,
     TALLY_ACTIVITY,                              /* summed over the workers */

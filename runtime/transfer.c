@@ -26,6 +26,7 @@ __attribute__((noinline)) bool check_transfer(sw_core *core, sw_direction direct
 {
     const char *function = direction == SW_GET ? "sw_get" : "sw_put";
     core_require_worker(core, function);
+    core_require_manycore(core, function);
     double bytes = (double)r->block * (double)r->rows * (double)r->planes;
     if (bytes == 0)
         return false;

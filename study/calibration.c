@@ -61,12 +61,13 @@ static bool choose_keys(GArray *keys, const calibration_options *options, const 
                         const machine *m, const GPtrArray *lines, error *err)
 {
     const char *key_names = options->key_names;
+    const sw_param *params = machine_params(m->architecture);
     g_autofree char *lower = g_ascii_strdown(key_names ? key_names : "", -1);
     g_auto(GStrv) names = g_strsplit_set(lower, ", ", -1);
     for (char **name = names; *name; name++)
-        if (**name && !param_find(machine_params, *name))
-            return param_refuse_unknown(machine_params, *name, "machine", err);
-    for (const sw_param *param = machine_params; param->name; param++) {
+        if (**name && !param_find(params, *name))
+            return param_refuse_unknown(params, *name, "machine", err);
+    for (const sw_param *param = params; param->name; param++) {
         g_autofree char *comment = machine_text_comment(lines, param->name);
         bool marked = g_str_has_prefix(comment, FITTED_FROM) &&
                       !settings_find(config, "machine", param->name);

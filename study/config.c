@@ -10,7 +10,7 @@ bool config_set(settings *config, const char *name, const char *value, origin wh
     static const char *const sections[] = {"machine", "workload", NULL};
     const char *dot = strchr(name, '.');
     if (!dot) {
-        bool of_machine = param_find(machine_params, name) || strcmp(name, "model") == 0;
+        bool of_machine = param_find(all_machine_params(), name) || strcmp(name, "model") == 0;
         return fail_at(err, where, "`%s` has no section\nwrite `%s.%s`", name,
                        of_machine ? "machine" : "workload", name);
     }

@@ -12,14 +12,19 @@ static const struct {
     bool retile; /* the change is of use only to another tile */
 } machines[] = {
     {"twice the bandwidth",
-     "memory_peak core_bandwidth bus_bandwidth port_bandwidth mesh_bandwidth link_bandwidth",
+     "memory_peak core_bandwidth bus_bandwidth port_bandwidth mesh_bandwidth link_bandwidth "
+     "read_bandwidth write_bandwidth core_memory_bandwidth",
      "line_read_time line_write_time partial_write_time bank_conflict_time request_read_time "
      "turnaround_time turnaround_line_time gld_interval",
      "", false},
     {"twice the LDM", "ldm", "", "", true},
+    {"twice the caches", "l1 l2 llc", "", "", false},
+    {"twice the caches' bandwidth", "l2_bandwidth llc_bandwidth core_llc_bandwidth", "", "", false},
+    {"free atomics", "", "", "atomic_time", false},
     {"no latency", "", "",
      "get_latency put_latency dma_issue_time dma_command_time gld_latency gst_latency mesh_latency "
-     "mesh_hop_time mesh_reply_time mesh_issue_time link_latency",
+     "mesh_hop_time mesh_reply_time mesh_issue_time link_latency l2_latency llc_latency "
+     "memory_latency queue_time mixed_queue_time latency_spread",
      false},
     {"no turnaround or bank conflicts", "", "",
      "turnaround_time turnaround_line_time bank_conflict_time", false},
@@ -27,15 +32,21 @@ static const struct {
     {"free launches", "", "", "launch_time", false},
 };
 
-static void scale_keys(settings *config, const machine *m, const char *names, double factor)
+/* Returns how many of them the machine has. */
+static int scale_keys(settings *config, const machine *m, const char *names, double factor)
 {
     g_auto(GStrv) keys = g_strsplit(names, " ", -1);
+    int found = 0;
     for (char **key = keys; *key; key++) {
-        const sw_param *param = param_find(machine_params, *key);
+        const sw_param *param = param_find(machine_params(m->architecture), *key);
+        if (!param)
+            continue;
+        found++;
         double value = MAX(param_number(param, m) * factor, param->min);
         settings_set(config, "machine", *key,
                      quantity_format(param->type, value, EXACT_DIGITS).text, config->source);
     }
+    return found;
 }
 
 /* Whether the tile is fixed, although the workload could pick it. */
@@ -127,9 +138,11 @@ static bool try_hardware(const point *p, const settings *base, uint32_t jobs, GP
         bool retiled = machines[i].retile && could_retile(p);
         g_autofree char *label = g_strconcat(machines[i].label, retiled ? ", retiled" : "", NULL);
         settings *config = trials_add(trials, label, base, retiled ? "tile=auto" : "")->config;
-        scale_keys(config, &p->machine, machines[i].doubled, 2);
-        scale_keys(config, &p->machine, machines[i].halved, 0.5);
-        scale_keys(config, &p->machine, machines[i].zeroed, 0);
+        if (scale_keys(config, &p->machine, machines[i].doubled, 2) +
+                scale_keys(config, &p->machine, machines[i].halved, 0.5) +
+                scale_keys(config, &p->machine, machines[i].zeroed, 0) ==
+            0)
+            g_ptr_array_remove_index(trials, trials->len - 1);
     }
     if (!trials_run(trials, 0, jobs, err))
         return false;

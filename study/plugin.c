@@ -35,7 +35,8 @@ static char *locate(const setting *kind, error *err)
     return NULL;
 }
 
-static const sw_workload *open_module(const char *path, origin where, error *err)
+static const sw_workload *open_module(const char *path, origin where, uint32_t *architectures,
+                                      error *err)
 {
     GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
     void *symbol = NULL;
@@ -43,6 +44,9 @@ static const sw_workload *open_module(const char *path, origin where, error *err
         fail_at(err, where, "cannot load the plugin\n%s", g_module_error());
         return NULL;
     }
+    *architectures = g_module_symbol(module, "swsim_architectures", &symbol)
+                         ? *(const uint32_t *)symbol
+                         : 1U << SW_MANYCORE;
     g_module_symbol(module, "swsim_workload", &symbol);
     const sw_workload *workload = symbol;
     if (!workload)
@@ -68,11 +72,12 @@ const plugin *plugin_load(const setting *kind, error *err)
     if (found)
         return found;
     g_autofree char *path = locate(kind, err);
-    const sw_workload *workload = path ? open_module(path, kind->where, err) : NULL;
+    uint32_t architectures = 0;
+    const sw_workload *workload = path ? open_module(path, kind->where, &architectures, err) : NULL;
     if (!workload)
         return NULL;
     found = g_new(plugin, 1);
-    *found = (plugin){workload, g_steal_pointer(&path)};
+    *found = (plugin){workload, g_steal_pointer(&path), architectures};
     g_hash_table_insert(loaded, g_steal_pointer(&request), found);
     return found;
 }

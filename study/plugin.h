@@ -7,6 +7,7 @@
 typedef struct plugin {
     const sw_workload *workload;
     char *path;
+    uint32_t architectures;
 } plugin;
 
 /* `kind` names a built-in, or the path of a shared object. */

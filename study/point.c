@@ -12,7 +12,7 @@ static bool check_sections(const point *p, error *err)
     for (size_t i = 0; i < p->config->entries->len; i++) {
         const setting *entry = settings_at(p->config, i);
         bool of_machine =
-            param_find(machine_params, entry->key) || strcmp(entry->key, "model") == 0;
+            param_find(all_machine_params(), entry->key) || strcmp(entry->key, "model") == 0;
         bool of_workload = param_find(own, entry->key) != NULL;
         const char *wrong = of_machine ? "workload" : "machine";
         if (of_machine != of_workload && strcmp(entry->section, wrong) == 0)
@@ -49,6 +49,13 @@ point *point_new(const settings *config, error *err)
     if (!p->plugin || !check_sections(p, err) || !machine_resolve(p->config, &p->machine, err))
         return NULL;
     const sw_workload *workload = p->plugin->workload;
+    if (!(p->plugin->architectures >> p->machine.architecture & 1)) {
+        const setting *model = settings_find(p->config, "machine", "model");
+        fail_at(err, (model ? model : kind)->where,
+                "the workload %s does not run on %s\n`swsim list` shows where each workload runs",
+                workload->name, p->machine.name);
+        return NULL;
+    }
     make_paths_absolute(p);
     p->state = g_malloc0(MAX(workload->state_bytes, 1));
     if (!settings_apply(p->config, "workload", "kind", workload->params, workload->name, p->state,
@@ -125,6 +132,8 @@ static bool time_baseline(const sw_plan *plan, run_mode mode, bool exact, double
 static bool simulate_all(const point *p, const void *prepared, run_options options, outcome *out)
 {
     const sw_workload *workload = p->plugin->workload;
+    /* A GPU's host is not modelled. */
+    bool has_serial = workload->run_serial && p->machine.architecture != SW_GPU;
     g_autoptr(sw_plan) plan =
         plan_new(&p->machine, workload, out->planned, options.verify, &out->err);
     plan->config = p->config;
@@ -138,7 +147,7 @@ static bool simulate_all(const point *p, const void *prepared, run_options optio
     if (options.propose)
         return true;
     if (options.host_only)
-        return !workload->run_serial ||
+        return !has_serial ||
                time_baseline(plan, RUN_ON_HOST, options.exact, &out->host_time, &out->err);
     if (!(options.watch
               ? simulate_watched(plan, options.watch, options.exact, &out->totals, &out->err)
@@ -153,7 +162,7 @@ static bool simulate_all(const point *p, const void *prepared, run_options optio
                     workload->name);
     if (options.baselines &&
         !(time_baseline(plan, RUN_ON_ONE_CORE, options.exact, &out->one_core_time, &out->err) &&
-          (!workload->run_serial ||
+          (!has_serial ||
            time_baseline(plan, RUN_ON_HOST, options.exact, &out->host_time, &out->err))))
         return false;
     out->fact_bytes = facts_pack(plan, outcome_facts(p, out));

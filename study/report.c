@@ -56,6 +56,8 @@ static const char *bottleneck_of(const run_totals *t)
     if (t->scheduler_busy >=
         fmax(SCHEDULER_SATURATED * t->time, fmax(t->busiest_compute, t->memory_busy)))
         return "host";
+    if (t->cache_busy >= fmax(SATURATED * t->time, fmax(t->busiest_compute, t->memory_busy)))
+        return "cache";
     if (t->memory_busy >= fmax(SATURATED * t->time, t->busiest_compute))
         return "memory";
     activity largest = ACTIVITY_COMPUTE;
@@ -132,7 +134,7 @@ static json_t *config_of(const point *p, const outcome *out)
     const setting *kind = settings_find(p->config, "workload", "kind");
     json_t *hardware =
         json_pack("{so}", "model", json_text(model ? model->value : p->machine.name));
-    for (const sw_param *param = machine_params; param->name; param++)
+    for (const sw_param *param = machine_params(p->machine.architecture); param->name; param++)
         add_setting(hardware, param, &p->machine);
     json_t *workload = json_pack("{so}", "kind", json_text(kind->value));
     for (const sw_param *param = p->plugin->workload->params; param && param->name; param++)

@@ -12,8 +12,9 @@ enum {
 static char *hardware_digest(const machine *m)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
-    for (const sw_param *param = machine_params; param->name; param++) {
-        if (strcmp(param->name, "groups") == 0 || strcmp(param->name, "cores") == 0)
+    for (const sw_param *param = machine_params(m->architecture); param->name; param++) {
+        if (g_strv_contains((const char *const[]){"groups", "cores", "architecture", NULL},
+                            param->name))
             continue;
         g_autofree char *text = param_format(param, m);
         g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);

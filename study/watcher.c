@@ -90,14 +90,19 @@ static void on_call(void *context, const observed_call *call)
 static bool begin(watcher *w, const sw_plan *plan, error *err)
 {
     const watch_options *o = w->options;
+    if (o->record && plan->machine->architecture != SW_MANYCORE)
+        return fail(
+            err, STATUS_BAD_INPUT,
+            "a recording holds the operations of manycore machines only\nleave out --record");
     w->trace_file = o->trace ? packed_file_create(o->trace, err) : NULL;
     if (o->trace && !w->trace_file)
         return false;
     w->record_file = o->record ? packed_file_create(o->record, err) : NULL;
     if (o->record && !w->record_file)
         return false;
-    w->timeline = o->trace ? timeline_begin(w->trace_file) : NULL;
-    w->plot = o->plot ? timeline_plot_new(o->from, o->to) : NULL;
+    const char *worker = words_of(plan->machine).worker;
+    w->timeline = o->trace ? timeline_begin(w->trace_file, worker) : NULL;
+    w->plot = o->plot ? timeline_plot_new(o->from, o->to, worker) : NULL;
     if (o->record)
         w->recording = recording_begin(w->record_file, plan);
     return true;

@@ -10,16 +10,17 @@ enum {
 
 struct timeline {
     packed_file *file;
-    GHashTable *named; /* tracks and groups */
+    const char *worker; /* what one is called */
+    GHashTable *named;  /* tracks and groups */
     const char *separator;
     uint64_t flows;
 };
 
-timeline *timeline_begin(packed_file *file)
+timeline *timeline_begin(packed_file *file, const char *worker)
 {
     timeline *t = g_new(timeline, 1);
-    *t =
-        (timeline){file, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL), "\n", 0};
+    *t = (timeline){file, worker, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                    "\n", 0};
     packed_text(file, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     return t;
 }
@@ -66,8 +67,8 @@ static void name_track(timeline *t, const slice *s, uint64_t process, uint64_t t
     if (s->core.index == OBSERVED_HOST)
         add_metadata(t, "thread_name", process, thread, "\"name\":\"MPE\"");
     else
-        add_metadata(t, "thread_name", process, thread, "\"name\":\"CPE %d %s\"", s->core.index,
-                     tracks[s->kind]);
+        add_metadata(t, "thread_name", process, thread, "\"name\":\"%s %d %s\"", t->worker,
+                     s->core.index, tracks[s->kind]);
     add_metadata(t, "thread_sort_index", process, thread, "\"sort_index\":%u", (unsigned)thread);
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct timeline timeline;
 
-timeline *timeline_begin(packed_file *file);
+timeline *timeline_begin(packed_file *file, const char *worker);
 void timeline_add(timeline *t, const slice *s);
 void timeline_link(timeline *t, const slice *before, const slice *after);
 

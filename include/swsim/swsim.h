@@ -11,6 +11,7 @@
 #include "swsim/memory.h"
 #include "swsim/params.h"
 #include "swsim/reader.h"
+#include "swsim/threads.h"
 #include "swsim/tiling.h"
 #include "swsim/workload.h"
 

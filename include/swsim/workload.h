@@ -16,6 +16,12 @@ enum {
 typedef struct sw_plan sw_plan;
 typedef struct sw_core sw_core;
 
+typedef enum sw_architecture {
+    SW_MANYCORE, /* a host, and workers with scratchpads, DMA and a mesh: core.h */
+    SW_CPU,      /* out-of-order cores with caches: threads.h */
+    SW_GPU       /* multiprocessors with caches and resident warps: threads.h */
+} sw_architecture;
+
 /* What the machine can do. `name` is for messages only. */
 typedef struct sw_machine {
     const char *name;
@@ -29,6 +35,9 @@ typedef struct sw_machine {
     /* Workers pass registers along rows and columns, instead of copying between scratchpads. */
     bool register_mesh;
     uint64_t cache_bytes; /* of a worker's data cache; 0 if it has none */
+    sw_architecture architecture;
+    uint64_t shared_cache_bytes;
+    uint32_t warp_threads, resident_warps; /* 0 where the cores have no warps */
 } sw_machine;
 
 /* A step of the ladder that `swsim explain` draws, on top of the steps before it. */
@@ -60,6 +69,10 @@ typedef struct sw_workload {
 } sw_workload;
 
 extern __attribute__((visibility("default"))) const sw_workload swsim_workload;
+
+/* Optional: a bit for each architecture that the plugin runs on. It is 1 << SW_MANYCORE if not
+ * defined. */
+extern __attribute__((visibility("default"))) const uint32_t swsim_architectures;
 
 const sw_machine *sw_plan_machine(const sw_plan *plan);
 bool sw_plan_verifying(const sw_plan *plan);
@@ -100,6 +113,10 @@ void *sw_plan_alloc(sw_plan *plan, size_t bytes);
 
 /* Calls `destroy` on `thing` when the run ends. */
 void sw_plan_own(sw_plan *plan, void *thing, void (*destroy)(void *thing));
+
+/* Tells the user of `swsim run` how far a slow stage has come. It is cheap, and silent at first.
+ * The total is 0 if it is not known. */
+void sw_progress(const char *stage, uint64_t done, uint64_t total);
 
 /* For the report: the run in one line, and its useful work. */
 void sw_describe(sw_plan *plan, const char *format, ...) SW_PRINTF(2);
