@@ -113,6 +113,7 @@ add_workload(gemm)
 add_workload(hpcg common)
 add_workload(loop)
 add_workload(mesh)
+add_workload(mttkrp common)
 add_workload(replay)
 add_workload(stencil)
 

@@ -59,7 +59,10 @@ static void add_levels(const machine *m, const sw_touch *touch, double lines, ro
 row_cost row_cost_of(const machine *m, const sw_touch *touch)
 {
     bool is_gpu = m->architecture == SW_GPU;
-    double lines = lines_in_row(touch->row_bytes, m->line);
+    /* In a sequence, neighbours share their lines. */
+    double lines = touch->pattern == SW_SEQUENTIAL
+                       ? fmax((double)touch->row_bytes / (double)m->line, 1)
+                       : lines_in_row(touch->row_bytes, m->line);
     double elements = (double)touch->row_bytes / touch->element_bytes;
     bool by_lane = touch->pattern == SW_BY_LANE;
     /* A CPU reads a line before it writes it. A GPU writes whole sectors without that. */

@@ -77,3 +77,13 @@ bool sw_refuse_line(sw_reader *reader, const char *format, ...)
     va_end(arguments);
     return error_locate(reader->err, reader->where);
 }
+
+int sw_line_number(const sw_reader *reader)
+{
+    return reader->where.line;
+}
+
+void sw_set_line_number(sw_reader *reader, int line)
+{
+    reader->where.line = line;
+}

@@ -87,7 +87,8 @@ static bool evaluate(const problem *p, const bool *chosen, double *errors)
     return true;
 }
 
-static bool measure_response(const problem *p, size_t k)
+/* A table that has once moved is always probed: the key may only have passed a limit. */
+static bool measure_response(const problem *p, size_t k, bool is_first)
 {
     fitted_key *key = key_at(p, k);
     double value = key->value;
@@ -101,7 +102,7 @@ static bool measure_response(const problem *p, size_t k)
     bool evaluated = evaluate(p, moves, response);
     key->value = value;
     for (size_t t = 0, row = 0; t < p->tables->len; t++) {
-        moves[t] = false;
+        moves[t] = moves[t] && !is_first;
         for (size_t end = row + ((measurements *)p->tables->pdata[t])->rows->len; row < end;
              row++) {
             response[row] = distance != 0 ? (response[row] - p->errors[row]) / distance : 0;
@@ -194,7 +195,7 @@ static bool run_rounds(problem *p, fit_progress *progress)
     double region = FIRST_REGION;
     for (int round = 1; round <= MOST_ROUNDS; round++) {
         for (size_t k = 0; k < p->keys->len; k++)
-            if (!measure_response(p, k))
+            if (!measure_response(p, k, round == 1))
                 return false;
         double gain = improve(p, &region);
         progress(round, mean_error(p));

@@ -8,4 +8,7 @@
  * most of its time in page faults. Release it with free. */
 void *sw_large_alloc(size_t count, size_t size);
 
+/* Like realloc, in the same way. What it adds is not zeroed. */
+void *sw_large_realloc(void *block, size_t count, size_t size);
+
 #endif

@@ -16,4 +16,9 @@ char *sw_read_line(sw_reader *reader);
 /* Like sw_refuse, at the line last read. An earlier refusal stands. */
 bool sw_refuse_line(sw_reader *reader, const char *format, ...) SW_PRINTF(2);
 
+/* For a parser that looks ahead: the line that sw_refuse_line names, and the next is counted from.
+ */
+int sw_line_number(const sw_reader *reader);
+void sw_set_line_number(sw_reader *reader, int line);
+
 #endif
