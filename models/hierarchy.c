@@ -42,11 +42,15 @@ static void add_levels(const machine *m, const sw_touch *touch, double lines, ro
         level_cost *at = &cost->at[level];
         double wait = fmax(latency[level] - m->worker.load_latency, 0);
         double each = line / bandwidth[is_gpu ? SW_SHARED_CACHE : level] * m->worker.clock;
-        /* A prefetcher hides all of a sequence, and the rest of a row after its first line. */
+        /* A CPU's prefetcher hides the latency of a sequence. Otherwise the misses that it can have
+         * at once limit its rate. */
         bool is_hidden = !is_gpu && touch->pattern == SW_SEQUENTIAL;
-        double first = is_gpu || is_hidden ? each : fmax(each, wait / m->misses);
-        at->fill = cycles_to_ticks(first + (lines - 1) * each);
-        at->latency = cycles_to_ticks(is_hidden                      ? 0
+        double waits = is_gpu || is_hidden ? 0 : 1 / m->misses + (lines - 1) / m->line_misses;
+        /* A line that is written goes back the way it came. */
+        double trips = is_gpu || touch->use == SW_READ || level == SW_MEMORY ? 1 : 2;
+        at->fill = cycles_to_ticks(fmax(trips * lines * each, waits * wait));
+        at->access = cycles_to_ticks(touch->use == SW_READ ? lines : 2 * lines);
+        at->latency = cycles_to_ticks(is_hidden || (!is_gpu && touch->use == SW_WRITE) ? 0
                                       : touch->pattern == SW_BY_LANE ? lines * wait
                                                                      : wait);
         at->shared = level == SW_L2 ? 0 : seconds_to_ticks(m, lines * line / m->llc_bandwidth);
@@ -101,6 +105,11 @@ void shared_begin_turn(shared_levels *shared, const machine *m, sim_time now)
     if (now < shared->measured_at + TURN_TICKS)
         return;
     double elapsed = (double)(now - shared->measured_at);
+    lru_age(&shared->cache, elapsed / ticks_per_second(m) * m->llc_other_traffic);
+    if (m->architecture != SW_GPU) {
+        shared->measured_at = now;
+        return;
+    }
     shared->load +=
         NEW_TURN_WEIGHT *
         ((double)(shared->memory_busy - shared->measured_busy) / elapsed - shared->load);

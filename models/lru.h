@@ -26,11 +26,15 @@ typedef struct lru {
     int32_t *bytes; /* by epoch, as a ring */
 } lru;
 
-/* Empties the caches, and sizes the table for rows of at least `row_bytes`. */
-void lru_reset(lru *cache, uint64_t outer_capacity, uint64_t row_bytes);
+/* Empties `count` caches, and sizes their tables for rows of at least `row_bytes`. They share one
+ * block of memory, which the first one owns. */
+void lru_reset(lru *caches, uint32_t count, uint64_t outer_capacity, uint64_t row_bytes);
 void lru_resize(lru *cache, uint64_t inner_capacity, uint64_t outer_capacity);
-void lru_clear(lru *cache);
+void lru_clear(lru *caches);
 void lru_next_epoch(lru *cache);
+
+/* Puts rows through the caches that are never touched again. */
+void lru_age(lru *cache, double bytes);
 
 /* Keys that are close together never share a place. */
 static inline lru_entry *lru_place(const lru *cache, uint64_t key)
@@ -49,7 +53,8 @@ static inline uint32_t lru_touch(lru *cache, uint64_t key, int32_t bytes)
     int32_t outer_miss = epoch < cache->oldest[1];
     cache->room[0] -= bytes & -inner_miss;
     cache->room[1] -= bytes & -outer_miss;
-    cache->bytes[epoch % LRU_EPOCHS] -= bytes & (outer_miss - 1);
+    /* A miss takes nothing off. It goes to place 0, as its stale epoch could be anywhere. */
+    cache->bytes[(epoch & (uint32_t)(outer_miss - 1)) % LRU_EPOCHS] -= bytes & (outer_miss - 1);
     cache->fresh += bytes;
     if (__builtin_expect(cache->fresh >= cache->grain, 0))
         lru_next_epoch(cache);

@@ -60,9 +60,10 @@ typedef struct machine {
 
     uint64_t l1, l2, llc;
     double l2_latency, llc_latency, memory_latency;
+    double llc_other_traffic;
     double l2_bandwidth, llc_bandwidth, core_llc_bandwidth, core_memory_bandwidth;
     double read_bandwidth, write_bandwidth, queue_time, mixed_queue_time, latency_spread;
-    double misses, mispredict_time, atomic_time;
+    double misses, line_misses, mispredict_time, update_latency, atomic_time;
     uint64_t warp_threads, resident_warps, resident_blocks;
     double block_time;
 } machine;

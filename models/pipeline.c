@@ -157,8 +157,9 @@ instruction_mix pipeline_count(const pipeline_spec *core, const loop_node *nodes
         held[t.pipe] += t.occupancy;
         instructions++;
     }
-    return (instruction_mix){instructions,
-                             fmax(instructions / (double)core->issue_width,
-                                  fmax(held[FLOAT_PIPE] / (double)core->float_pipes,
-                                       held[MEMORY_PIPE] / (double)core->memory_pipes))};
+    double access_cycles = held[MEMORY_PIPE] / (double)core->memory_pipes;
+    return (instruction_mix){
+        instructions, access_cycles,
+        fmax(instructions / (double)core->issue_width,
+             fmax(held[FLOAT_PIPE] / (double)core->float_pipes, access_cycles))};
 }

@@ -31,6 +31,7 @@ sw_loop pipeline_schedule(const pipeline_spec *core, const loop_node *nodes, uin
 
 typedef struct instruction_mix {
     uint32_t instructions;
+    double access_cycles;
     double least_cycles; /* if nothing depended on anything */
 } instruction_mix;
 

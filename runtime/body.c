@@ -76,11 +76,12 @@ sw_work sw_compile_work(const sw_body *body, sw_core_kind kind)
     const loop_node *nodes = (const loop_node *)body->nodes->data;
     instruction_mix mix = pipeline_count(&m->worker, nodes, body->nodes->len);
     if (m->architecture != SW_GPU)
-        return (sw_work){sw_compile(body, kind).iteration_cycles, 0, mix.instructions};
+        return (sw_work){sw_compile(body, kind).iteration_cycles, 0,
+                         m->architecture == SW_CPU ? mix.access_cycles : 0, mix.instructions};
     /* A warp issues an instruction a cycle. Other warps fill the rest of the pipes. */
     pipeline_spec alone = m->worker;
     alone.issue_width = alone.float_pipes = alone.memory_pipes = 1;
     return (sw_work){mix.least_cycles,
-                     pipeline_schedule(&alone, nodes, body->nodes->len).iteration_cycles,
+                     pipeline_schedule(&alone, nodes, body->nodes->len).iteration_cycles, 0,
                      mix.instructions};
 }

@@ -11,6 +11,15 @@ foreach(peer plain_simgrid plain_codelets)
   target_link_libraries(${peer} PRIVATE PkgConfig::SIMGRID m)
 endforeach()
 
+# These time this computer, so they get all that it has and no sanitizer.
+foreach(program probe mttkrp)
+  add_executable(native_${program} bench/native/${program}.c)
+  target_compile_options(native_${program} PRIVATE -O3 -march=native -ffp-contract=fast -fopenmp
+                                                   -fno-sanitize=all)
+  target_link_options(native_${program} PRIVATE -fopenmp)
+  target_link_libraries(native_${program} PRIVATE m)
+endforeach()
+
 add_executable(microbenchmark athread_mock/mock.c ../examples/microbenchmark/master.c
                               ../examples/microbenchmark/slave.c)
 target_include_directories(microbenchmark PRIVATE athread_mock)

@@ -12,6 +12,7 @@
 typedef struct sw_work {
     double busy_cycles;    /* for which they hold the core */
     double latency_cycles; /* for which they hold a warp */
+    double access_cycles;  /* for which its loads and stores hold the first level */
     uint32_t instructions;
 } sw_work;
 

@@ -30,7 +30,7 @@ typedef struct timed_touch {
 } timed_touch;
 
 typedef struct timed_form {
-    sim_time busy, latency;
+    sim_time busy, latency, access;
     uint32_t touch_count;
     uint32_t lookback; /* steps like this one that fill the reorder window */
     bool has_work, is_barrier;
@@ -52,6 +52,20 @@ typedef struct grid_run {
 static inline uint64_t key_of(const timed_touch *touch, uint32_t row)
 {
     return touch->first_key + (row >> touch->shift);
+}
+
+/* Prefetches what the step at `word` will look up, and returns the next one. The tables are too
+ * large for this computer's caches. */
+static inline const uint32_t *look_ahead(const grid_run *run, const lru *own, const uint32_t *word)
+{
+    const timed_form *form = &run->forms[*word++];
+    for (const timed_touch *touch = form->touches; touch < form->touches + form->touch_count;
+         touch++) {
+        uint64_t key = key_of(touch, *word++);
+        __builtin_prefetch(lru_place(own, key), 1);
+        __builtin_prefetch(lru_place(&run->state->shared.cache, key), 1);
+    }
+    return word;
 }
 
 /* A block's steps, as its code writes them. */

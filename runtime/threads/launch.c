@@ -16,8 +16,7 @@ static void table_free(void *pointer)
 
 void thread_state_free(thread_state *threads)
 {
-    for (size_t i = 0; i < SIM_MAX_CORES; i++)
-        lru_clear(&threads->own[i]);
+    lru_clear(threads->own);
     lru_clear(&threads->shared.cache);
     g_ptr_array_unref(threads->tables);
     g_free(threads);
@@ -88,6 +87,7 @@ static uint32_t time_forms(sw_core *host, grid_run *run)
         timed_form *timed = &run->forms[i];
         *timed = (timed_form){cycles_to_ticks(f->work.busy_cycles),
                               cycles_to_ticks(f->work.latency_cycles),
+                              cycles_to_ticks(f->work.access_cycles),
                               f->touch_count,
                               (uint32_t)(window / MAX(f->work.instructions, 1) + 1),
                               f->work.instructions > 0,
@@ -120,9 +120,8 @@ static void size_caches(core_group *group, const grid_run *run, uint32_t least_r
     /* The tables have room for rows that are somewhat smaller. */
     if (least_row_bytes <= state->least_row_bytes / 4) {
         state->least_row_bytes = least_row_bytes;
-        for (uint32_t i = 0; i < group->worker_count; i++)
-            lru_reset(&state->own[i], MAX(MAX(m->l1, inner), outer), least_row_bytes);
-        lru_reset(&state->shared.cache, m->llc, least_row_bytes);
+        lru_reset(state->own, group->worker_count, MAX(MAX(m->l1, inner), outer), least_row_bytes);
+        lru_reset(&state->shared.cache, 1, m->llc, least_row_bytes);
     }
     for (uint32_t i = 0; i < group->worker_count; i++) {
         lru_resize(&state->own[i], inner, outer);

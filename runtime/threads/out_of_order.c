@@ -4,8 +4,15 @@
 
 enum {
     BUFFERED_WORDS = 2048,
-    RETIRED_STEPS = 512
+    RETIRED_STEPS = 512,
+    RECENT_UPDATES = 64,
+    STEPS_AHEAD = 12
 };
+
+typedef struct update {
+    uint64_t key;
+    sim_time done;
+} update;
 
 typedef struct thread {
     step_list steps; /* first, so that it can be cast back */
@@ -13,9 +20,11 @@ typedef struct thread {
     sim_time front;   /* when the next step can enter the window */
     sim_time filled;  /* when the path into the first level is free */
     sim_time pending; /* the end of touches that no step has waited for */
+    sim_time access;  /* of the first level, by the lines that this step moves */
     sim_time busy;    /* in this turn */
     sim_time horizon;
-    sim_time mispredict_time;
+    sim_time mispredict_time, update_latency;
+    update updates[RECENT_UPDATES];
     uint32_t step_count;
     sim_time retired[RETIRED_STEPS];
     predictor guesses;
@@ -43,15 +52,26 @@ static inline sim_time load_row(thread *t, timed_touch *touch, uint64_t key, sim
         served = shared_serve(&t->steps.run->state->shared, &touch->cost, key, now, &level);
     touch->counts[level]++;
     const level_cost *at = &touch->cost.at[level];
+    t->access += at->access;
     /* A hit in the first level does not queue behind the misses. */
     sim_time start = level == SW_L1 ? now : sim_later(t->filled, now);
     t->filled = sim_later(t->filled, start + at->fill);
     return sim_later(start + sim_later(at->fill, at->latency), served + at->latency);
 }
 
+/* An add to a row needs the result of the last one. */
+static inline sim_time after_last_update(thread *t, uint64_t key, sim_time ready)
+{
+    update *last = &t->updates[key % RECENT_UPDATES];
+    ready = sim_later(ready, last->key == key ? last->done : 0);
+    *last = (update){key, ready + t->update_latency};
+    return ready;
+}
+
 static void next_turn(thread *t, sim_time now)
 {
     end_turn(t->steps.block.core, now, t->busy);
+    shared_begin_turn(&t->steps.run->state->shared, t->steps.run->machine, now);
     t->busy = 0;
     t->horizon = turn_end(t->steps.run, now);
 }
@@ -64,7 +84,13 @@ static void run_steps(step_list *steps)
     uint32_t count = t->step_count;
     sim_time retired = t->retired[count % RETIRED_STEPS];
     uint64_t mispredictions = 0;
-    for (const uint32_t *word = steps->words, *end = steps->block.next; word < end;) {
+    const uint32_t *end = steps->block.next;
+    const uint32_t *ahead = steps->words;
+    for (int i = 0; i < STEPS_AHEAD && ahead < end; i++)
+        ahead = look_ahead(steps->run, t->caches, ahead);
+    for (const uint32_t *word = steps->words; word < end;) {
+        if (ahead < end)
+            ahead = look_ahead(steps->run, t->caches, ahead);
         uint32_t kind = *word++;
         timed_form *form = &forms[kind];
         if (UNLIKELY(front >= t->horizon))
@@ -82,13 +108,16 @@ static void run_steps(step_list *steps)
              touch++) {
             uint64_t key = key_of(touch, *word++);
             ready = sim_later(ready, load_row(t, touch, key, front));
+            if (touch->use == SW_UPDATE)
+                ready = after_last_update(t, key, ready);
             if (UNLIKELY(touch->use == SW_ATOMIC))
                 front = ready = add_atomically(t, touch, key, sim_later(ready, retired));
         }
         t->pending = ready;
         if (form->has_work) {
-            front += form->busy;
-            retired = t->retired[++count % RETIRED_STEPS] = sim_later(retired, ready + form->busy);
+            front += sim_later(form->busy, form->access + t->access);
+            t->access = 0;
+            retired = t->retired[++count % RETIRED_STEPS] = sim_later(retired, ready) + form->busy;
         }
     }
     t->front = front;
@@ -110,7 +139,8 @@ void run_out_of_order(sw_core *core, const void *argument)
     const machine *m = run->machine;
     thread t = {.caches = &run->state->own[core->sim.number],
                 .front = core->sim.clock,
-                .mispredict_time = cycles_to_ticks(m->mispredict_time)};
+                .mispredict_time = cycles_to_ticks(m->mispredict_time),
+                .update_latency = cycles_to_ticks(m->update_latency)};
     steps_init(&t.steps, run, core, BUFFERED_WORDS);
     t.steps.drain = run_steps;
     /* Each core starts with one block. Any further one takes an atomic on a shared counter. */

@@ -4,6 +4,8 @@
 
 enum {
     FIRST_WORDS = 256,
+    RECENT_FILLS = 64,
+    WORDS_AHEAD = 16,
     MOST_MISSES = 8
 };
 
@@ -21,6 +23,11 @@ typedef struct berth {
     bool is_taken;
 } berth;
 
+typedef struct fill {
+    uint64_t key;
+    sim_time arrival, wait;
+} fill;
+
 typedef struct multiprocessor {
     grid_run *run;
     shared_levels *shared;
@@ -29,6 +36,7 @@ typedef struct multiprocessor {
     sim_time busy; /* in this turn */
     sim_time horizon, end;
     sim_time slowest[MOST_MISSES + 1]; /* what waiting for so many loads adds to one */
+    fill recent[RECENT_FILLS];
 } multiprocessor;
 
 /* Returns when the warp can go on. Writes and atomics pass the first level by, and hold the warp
@@ -40,7 +48,10 @@ static inline sim_time touch_row(multiprocessor *sm, timed_touch *touch, uint32_
     sim_time done = loose_book(&sm->requests, now, touch->cost.requests);
     if (touch->use == SW_READ && lru_touch(sm->cache, key, touch->cost.bytes) == 0) {
         touch->counts[SW_L1]++;
-        return done;
+        /* It may still be on its way, for another warp. */
+        const fill *last = &sm->recent[key % RECENT_FILLS];
+        sim_time arrival = last->key == key ? last->arrival : 0;
+        return sim_later(done, sim_earlier(arrival, now + last->wait));
     }
     sw_level level = SW_SHARED_CACHE;
     sim_time served = shared_serve(sm->shared, &touch->cost, key, now, &level);
@@ -50,7 +61,9 @@ static inline sim_time touch_row(multiprocessor *sm, timed_touch *touch, uint32_
     if (touch->use == SW_READ || touch->use == SW_UPDATE) {
         *misses += level == SW_MEMORY;
         sim_time slowest = level == SW_MEMORY ? sm->slowest[MIN(*misses, MOST_MISSES)] : 0;
-        return sim_later(sim_later(done, served), now) + at->latency + slowest;
+        done = sim_later(sim_later(done, served), now) + at->latency;
+        sm->recent[key % RECENT_FILLS] = (fill){key, done, done - now};
+        return done + slowest;
     }
     if (touch->use == SW_ATOMIC)
         done = sim_later(done, loose_book(&sm->shared->atomics[key % ATOMIC_ROWS].queue, now,
@@ -83,6 +96,19 @@ static inline void run_warp(multiprocessor *sm, warp *w)
     w->clock = word < w->end ? clock : sim_later(clock, ready);
 }
 
+/* For the warp that runs next. There are two spare ones after the last. */
+static inline __attribute__((always_inline)) void prepare_warp(const multiprocessor *sm,
+                                                               const warp *w)
+{
+    __builtin_prefetch(w[1].next);
+    __builtin_prefetch((const char *)w[1].next + WORDS_AHEAD * sizeof(uint32_t));
+    if (w->clock >= sm->horizon)
+        return;
+    const uint32_t *ahead = w->next;
+    while (ahead < w->end && ahead < w->next + WORDS_AHEAD)
+        ahead = look_ahead(sm->run, sm->cache, ahead);
+}
+
 static void start_block(multiprocessor *sm, berth *b)
 {
     b->is_taken = sm->run->next_block < sm->run->grid->blocks;
@@ -105,6 +131,7 @@ static void run_block(multiprocessor *sm, berth *b)
     bool has_barrier = false;
     b->due = SIM_NEVER;
     for (warp *w = b->warps; w < end; w++) {
+        prepare_warp(sm, w + 1);
         run_warp(sm, w);
         if (w->next < w->end && !w->at_barrier)
             b->due = sim_earlier(b->due, w->clock);
@@ -152,7 +179,7 @@ void run_warps(sw_core *core, const void *argument)
             sm.slowest[loads - 1] +
             seconds_to_ticks(run->machine, 2 * run->machine->latency_spread / loads);
     g_autofree berth *berths = g_new0(berth, run->blocks_per_core);
-    g_autofree warp *warps = g_new0(warp, (size_t)run->blocks_per_core * run->grid->warps);
+    g_autofree warp *warps = g_new0(warp, (size_t)run->blocks_per_core * run->grid->warps + 2);
     /* The first blocks are dealt round-robin, so a small grid is spread over the chip. */
     for (uint32_t i = 0; i < run->blocks_per_core; i++) {
         berths[i] = (berth){.warps = warps + (size_t)i * run->grid->warps, .due = run->start};

@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct mttkrp {
-    const char *file;
+    const char *file, *save;
     sw_extents dims;
     uint64_t nnz, seed, warps;
     double skew;
@@ -36,6 +36,8 @@ static const sw_param params[] = {
     {KEY("skew", skew, NUMBER), "auto",
      .help = "its k-th most common index occurs as k^-skew; 0.8 if not given", .max = 3},
     {KEY("seed", seed, COUNT), "auto", .help = "of the generator; 0 if not given"},
+    {KEY("save", save, OUTPUT), "",
+     .help = "writes the tensor as a plain .tns file, counted from 1"},
     {KEY("rank", job.rank, COUNT), "32", .help = "columns of each factor", .min = 1,
      .max = MOST_RANK},
     {KEY("mode", mode, CHOICE), "all", .help = "of the output; `all` is one CP-ALS iteration",
@@ -212,7 +214,8 @@ static bool plan_mttkrp(sw_plan *plan, void *state)
     if (!check_source(plan, s) || !settle_for_machine(plan, s))
         return false;
     j->tensor = *s->file ? sw_prepared(plan)
-                         : tensor_generate(plan, &s->dims, (uint32_t)s->nnz, s->skew, s->seed);
+                         : tensor_generate(plan, &s->dims, (uint32_t)s->nnz, s->skew, s->seed,
+                                           sw_plan_verifying(plan) || *s->save);
     uint32_t order = j->tensor->list.order;
     if (s->mode > order)
         return sw_refuse(plan, "mode", "the tensor has no mode %u\nuse 1 to %u, or `all`", s->mode,
@@ -240,6 +243,8 @@ static bool plan_mttkrp(sw_plan *plan, void *state)
                         (j->end_mode - j->first_mode),
                     j->precision);
     report_tensor(plan, j, *s->file);
+    if (*s->save)
+        frostt_write(plan, j->tensor, s->save);
     return true;
 }
 

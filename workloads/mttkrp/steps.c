@@ -1,9 +1,9 @@
 /* The instructions of a node, a nonzero and a row, for each format and kind of core. */
 #include "mttkrp/job.h"
 
-/* More vectors than this do not stay in registers, and go by turns. */
 enum {
-    MOST_VECTORS = 8
+    MOST_VECTORS = 8, /* more than this do not stay in registers, and go by turns */
+    LOOP_ENTRY = 8    /* instructions that set up a loop and its pointers, and test it */
 };
 
 typedef struct recipe {
@@ -11,7 +11,8 @@ typedef struct recipe {
     uint32_t rows;      /* of factors, each with its index */
     uint32_t held_rows; /* that an earlier step has loaded, and that multiply too */
     bool has_value;
-    bool adds; /* to a running sum */
+    bool opens; /* a loop over its children, whose sum starts at zero */
+    bool adds;  /* to a running sum */
     bool loads_result, stores_result;
 } recipe;
 
@@ -70,14 +71,16 @@ static sw_work compile(const builder *b, recipe r)
         addresses[i] = row_address(b, body);
     for (uint32_t i = 0; i < r.words; i++)
         addresses[r.rows] = sw_emit(body, SW_INTEGER, load(body, SW_NONE), SW_NONE, SW_NONE);
-    sw_value value = r.has_value ? load(body, SW_NONE) : SW_NONE;
     uint64_t vectors = MIN(b->vectors, MOST_VECTORS);
+    for (uint64_t i = 0; r.opens && i < LOOP_ENTRY + vectors; i++)
+        sw_emit(body, SW_INTEGER, SW_NONE, SW_NONE, SW_NONE);
+    sw_value value = r.has_value ? load(body, SW_NONE) : SW_NONE;
     for (uint64_t v = 0; v < vectors; v++)
         add_vector(body, &r, addresses, value, b->vectors > MOST_VECTORS);
     sw_work turn = sw_compile_work(body, b->kind);
     double turns = vectors > 0 ? (double)b->vectors / (double)vectors : 1;
     return (sw_work){turn.busy_cycles * turns, turn.latency_cycles * turns,
-                     (uint32_t)(turn.instructions * turns)};
+                     turn.access_cycles * turns, (uint32_t)(turn.instructions * turns)};
 }
 
 static recipe tier_recipe(const job *j, uint32_t tier)
@@ -89,9 +92,10 @@ static recipe tier_recipe(const job *j, uint32_t tier)
         return (recipe){1, order - 1, .has_value = true, .loads_result = true};
     /* In a scratchpad, a slice may come in several pieces. */
     if (tier == 0)
-        return (recipe){2, .loads_result = j->fetch != FETCH_DIRECT, .stores_result = true};
+        return (recipe){2, .opens = true, .loads_result = j->fetch != FETCH_DIRECT,
+                        .stores_result = true};
     if (tier + 1 < f->tiers)
-        return (recipe){1, levels, .adds = f->is_factored};
+        return (recipe){1, levels, .opens = true, .adds = f->is_factored};
     return (recipe){0, levels, f->is_factored ? 0 : order - 1 - levels, true, .adds = true};
 }
 

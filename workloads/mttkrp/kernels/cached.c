@@ -42,24 +42,42 @@ static void add_node_forms(cached_run *c)
         sw_form *form = &c->forms[FORM_ROOT + to];
         *form = form_on_levels(run, j->works.tiers[0], 0, f->first_level[1], SW_SCATTERED);
         if (to < TO_SHARED)
-            form->touches[form->touch_count++] =
-                touch_of(run, to == TO_COPY ? run->copies : run->output,
-                         to == TO_ATOMIC ? SW_ATOMIC : plain, SW_SCATTERED);
+            form->touches[form->touch_count++] = touch_of(
+                run, to == TO_COPY ? run->copies : run->output, to == TO_ATOMIC ? SW_ATOMIC : plain,
+                run->is_scattered ? SW_SCATTERED : SW_SEQUENTIAL);
     }
 }
 
-/* A CPU prefetches the stored tensor. A warp waits for each sector of indices as it comes to it. */
+static sw_touch pieces_of(const cached_run *c, const sw_array *array, double bytes, uint32_t items)
+{
+    uint64_t each = (uint64_t)bytes / sw_divide_up(items, 1U << c->stored_shift);
+    return (sw_touch){array, (uint32_t)MAX(each, INDEX_BYTES), INDEX_BYTES, SW_READ, SW_SEQUENTIAL};
+}
+
+/* A CPU prefetches the stored tensor. A warp waits for each sector as it comes to it: first for a
+ * node's, which says where its leaves are, and then for theirs. */
 static void add_stored_forms(cached_run *c, const sw_machine *m)
 {
     const mode_run *run = c->mode;
-    bool is_gpu = run->job->warps > 0;
-    c->stored_shift = is_gpu ? g_bit_storage(m->line_bytes / INDEX_BYTES) - 1 : CPU_PIECE_SHIFT;
-    uint64_t pieces = sw_divide_up(run->view.list.count, 1U << c->stored_shift);
-    uint64_t bytes = (uint64_t)format_bytes(&run->job->format, run->summary) / pieces;
-
-    sw_touch piece = {run->stored, (uint32_t)bytes, INDEX_BYTES, SW_READ, SW_SEQUENTIAL};
-    c->forms[FORM_STORED] = form_on(is_gpu ? run->job->works.load : (sw_work){0}, piece);
-    c->forms[FORM_LANE_STORED] = form_on((sw_work){0}, piece);
+    const job *j = run->job;
+    const format *f = &j->format;
+    uint32_t count = run->view.list.count;
+    sw_work wait = j->warps > 0 ? j->works.load : (sw_work){0};
+    c->stored_shift =
+        j->warps > 0 ? g_bit_storage(m->line_bytes / INDEX_BYTES) - 1 : CPU_PIECE_SHIFT;
+    double bytes = format_bytes(f, run->summary);
+    if (j->warps > 0 && f->tiers > 1) {
+        uint32_t nodes = run->summary->nodes[f->first_level[f->tiers - 1] - 1];
+        double leaf_bytes = (double)count * f->bytes_from[run->view.list.order - 1];
+        c->nodes_per_nonzero = (double)nodes / count;
+        c->stored_nodes = (sw_array){run->stored->name, run->stored->address + (uint64_t)leaf_bytes,
+                                     (uint64_t)(bytes - leaf_bytes), NULL};
+        c->forms[FORM_STORED_NODES] =
+            form_on(wait, pieces_of(c, &c->stored_nodes, bytes - leaf_bytes, nodes));
+        bytes = leaf_bytes;
+    }
+    c->forms[FORM_STORED] = form_on(wait, pieces_of(c, run->stored, bytes, count));
+    c->forms[FORM_LANE_STORED] = form_on((sw_work){0}, c->forms[FORM_STORED].touches[0]);
 }
 
 static void add_row_forms(cached_run *c)

@@ -48,6 +48,9 @@ static inline __attribute__((always_inline)) void walk_order(const walker *w, ui
             do_arithmetic(w, n, next_depth, to);
         if (!block)
             continue;
+        if (w->run->nodes_per_nonzero > 0 && (n == first || v.depths[n] < leaf_level))
+            step_on_row(block, FORM_STORED_NODES,
+                        (uint32_t)(n * w->run->nodes_per_nonzero) >> w->run->stored_shift);
         if ((n & piece) == 0 || n == first) {
             step_on_row(block, FORM_STORED, n >> w->run->stored_shift);
             note_progress(w->run->mode, MIN(end, (n | piece) + 1) - n);

@@ -18,6 +18,7 @@ enum {
     FORM_ROOT,                            /* by target */
     FORM_TIER = FORM_ROOT + TARGETS,      /* by tier, from 1 */
     FORM_STORED = FORM_TIER + MOST_ORDER, /* the next piece of the stored tensor */
+    FORM_STORED_NODES,                    /* the same for the tiers above the leaves, on a GPU */
     FORM_CLEAR,
     FORM_CLEAR_COPY,
     FORM_GATHER_COPY,
@@ -38,8 +39,10 @@ _Static_assert((int)FORMS <= (int)SW_MAX_FORMS, "a grid holds them all");
 typedef struct cached_run {
     mode_run *mode;
     sw_form forms[FORMS];
-    uint32_t stored_shift; /* a piece of the stored tensor has 2^this nonzeros */
-    bool has_copies;       /* of the whole output */
+    uint32_t stored_shift;    /* a piece of the stored tensor has 2^this nonzeros */
+    double nodes_per_nonzero; /* where those have pieces of their own; else 0 */
+    sw_array stored_nodes;
+    bool has_copies; /* of the whole output */
 } cached_run;
 
 /* Slices go to `inner`, but those at the two ends of a range may be shared with other parts. */

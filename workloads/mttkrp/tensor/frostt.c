@@ -233,3 +233,18 @@ const sparse_tensor *frostt_read(sw_plan *plan, const char *path)
     tensor_finish(p.tensor);
     return p.tensor;
 }
+
+void frostt_write(sw_plan *plan, const sparse_tensor *t, const char *path)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t n = 0; n < t->list.count; n++) {
+        char line[MOST_ORDER * sizeof "1073741824" + G_ASCII_DTOSTR_BUF_SIZE];
+        int length = 0;
+        for (uint32_t mode = 0; mode < t->list.order; mode++)
+            length += g_snprintf(line + length, sizeof "1073741824 ", "%u ",
+                                 indices_of(&t->list, n)[mode] + 1);
+        g_ascii_dtostr(line + length, G_ASCII_DTOSTR_BUF_SIZE, t->list.values[n]);
+        g_string_append_c(g_string_append(text, line), '\n');
+    }
+    sw_output(plan, path, text->str);
+}

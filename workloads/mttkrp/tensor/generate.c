@@ -106,10 +106,10 @@ static void deal(generator *g, uint32_t mode, uint32_t count)
 }
 
 const sparse_tensor *tensor_generate(sw_plan *plan, const sw_extents *dims, uint32_t count,
-                                     double skew, uint64_t seed)
+                                     double skew, uint64_t seed, bool has_values)
 {
     sparse_tensor *t = tensor_new(plan);
-    t->list = nonzeros_new(dims->rank, count, sw_plan_verifying(plan));
+    t->list = nonzeros_new(dims->rank, count, has_values);
     t->list.count = 0;
     g_autofree generator *g = g_new0(generator, 1);
     g->list = &t->list;

@@ -54,7 +54,9 @@ void tensor_finish(sparse_tensor *t);
 /* Both belong to the plan. The first is NULL, with the plan refused, if the file is bad. */
 const sparse_tensor *frostt_read(sw_plan *plan, const char *path);
 const sparse_tensor *tensor_generate(sw_plan *plan, const sw_extents *dims, uint32_t count,
-                                     double skew, uint64_t seed);
+                                     double skew, uint64_t seed, bool has_values);
+
+void frostt_write(sw_plan *plan, const sparse_tensor *t, const char *path);
 
 sparse_tensor *tensor_new(sw_plan *plan);
 
