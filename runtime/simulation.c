@@ -97,8 +97,9 @@ static bool check_finished(const simulation *run)
         if (sim_next_time(&run->groups[g]->kernel) == SIM_TIME_LIMIT)
             return fail(run->err, STATUS_BAD_INPUT,
                         "the run passes the limit of %.0f days simulated in detail\n"
-                        "shrink the problem, or leave out --exact",
-                        (double)SIM_TIME_LIMIT / ticks_per_second(run->plan->machine) / 86400);
+                        "shrink the problem%s",
+                        (double)SIM_TIME_LIMIT / ticks_per_second(run->plan->machine) / 86400,
+                        run->exact ? ", or leave out --exact" : "");
     for (uint32_t g = 0; g < run->group_count; g++)
         if (run->groups[g]->host->running)
             return explain_deadlock(run);

@@ -32,7 +32,7 @@ static inline offer signal_from_host(dataflow *run, sw_codelet c)
 {
     if (UNLIKELY(run->log))
         log_host_signal(run);
-    return (offer){c, ++run->signals, run->host.free_at};
+    return (offer){c, ++run->signals, run->host.free_at, run->host_busy_since};
 }
 
 static inline __attribute__((always_inline)) void dispatch_all(dataflow *run, sim_time news)
@@ -40,11 +40,6 @@ static inline __attribute__((always_inline)) void dispatch_all(dataflow *run, si
     uint32_t core = 0;
     for (sw_codelet c; (c = scheduler_dispatch(&run->scheduler, &core)) != SW_NO_CODELET;) {
         occupy_host(run, news, run->costs.dispatch);
-        /* An idle worker has waited for the host for as long as that has been busy. */
-        sim_core *worker = &run->group->workers[core]->sim;
-        if (run->scheduler.held[core] == 1)
-            worker->spent[ACTIVITY_HOST] +=
-                run->host.free_at - sim_later(run->host_busy_since, worker->clock);
         make_offer(run, core, signal_from_host(run, c));
     }
     if (run->unfinished > 0)
@@ -85,7 +80,7 @@ void offer_assigned(dataflow *run, uint32_t core)
     if (own->offer_count > 0 || (c != SW_NO_CODELET && run->scheduler.waiting[c] > 0))
         return;
     own->next = c == SW_NO_CODELET ? c : run->assignment.next[c];
-    make_offer(run, core, (offer){c, .at = c == SW_NO_CODELET ? 0 : run->enabled_at[c]});
+    make_offer(run, core, (offer){c, .at = c == SW_NO_CODELET ? 0 : run->enabled_at[c], SIM_NEVER});
 }
 
 static void tell_workers(dataflow *run, sim_core *sim, sw_codelet done)
@@ -112,7 +107,7 @@ static void tell_workers(dataflow *run, sim_core *sim, sw_codelet done)
 bool codelets_begin_action(sim_core *sim, G_GNUC_UNUSED const sim_op *op)
 {
     dataflow *run = ((sw_core *)sim)->group->dataflow;
-    run->start = run->end = run->host.free_at = sim->clock;
+    run->start = run->end = run->host.free_at = run->host_busy_since = sim->clock;
     if (run->is_static)
         return true;
     if (run->log)
@@ -139,6 +134,7 @@ bool codelet_done_action(sim_core *sim, const sim_op *op)
         return true;
     /* A bare codelet with another on offer: this action is simply tried again when that ends. */
     sim_stall(sim, own->offers[0].at, ACTIVITY_IDLE);
+    blame_host(run, sim);
     sim_time duration = begin_bare_codelet(run, sim, take_offer(run, sim));
     sim_stall(sim, sim_earlier(sim->clock, SIM_TIME_LIMIT) + duration, ACTIVITY_COMPUTE);
     return false;

@@ -16,6 +16,7 @@ typedef struct offer {
     sw_codelet codelet;
     uint32_t signal; /* the host's, counted within this run */
     sim_time at;
+    sim_time host_busy_since; /* without a break, until then */
 } offer;
 
 typedef struct station {

@@ -5,6 +5,15 @@
 #include "runtime/codelets/dataflow.h"
 #include "runtime/codelets/log.h"
 
+/* A worker that has waited for its next offer has waited for the host while that was busy. */
+static inline void blame_host(const dataflow *run, sim_core *sim)
+{
+    const station *own = &run->stations[sim->number];
+    const offer *next = &own->offers[0];
+    sim->spent[ACTIVITY_HOST] +=
+        next->at - sim_earlier(next->at, sim_later(own->busy_since, next->host_busy_since));
+}
+
 /* The core has caught up, so its slot can stand for the next offer from here on. */
 static inline sw_codelet take_offer(dataflow *run, sim_core *sim)
 {

@@ -18,6 +18,7 @@ static bool next_bare_codelet(sim_core *sim)
     sw_core *core = (sw_core *)sim;
     dataflow *run = core->group->dataflow;
     station *own = &run->stations[sim->number];
+    blame_host(run, sim);
     sw_codelet c = take_offer(run, sim);
     if (UNLIKELY(c == SW_NO_CODELET))
         return (sim->source = own->program)(sim);
@@ -32,7 +33,6 @@ static void wait_for_offer(const worker *w)
     w->core->tail->wait_slot = w->station->slot;
     w->core->tail->wait_account = ACTIVITY_IDLE;
     core_catch_up(w->core);
-    w->station->busy_since = w->core->sim.clock;
 }
 
 static bool start_fetch(worker *w, uint32_t side)
@@ -99,6 +99,8 @@ static void run_codelets(worker *w)
     for (bool prefired = false;; w->side ^= prefired) {
         if (!prefired) {
             wait_for_offer(w);
+            blame_host(w->run, &w->core->sim);
+            w->station->busy_since = w->core->sim.clock;
             if (!start_fetch(w, w->side))
                 return;
         }

@@ -35,6 +35,7 @@ typedef struct multiprocessor {
     loose_resource issue, requests, fills;
     sim_time busy; /* in this turn */
     sim_time horizon, end;
+    uint32_t turns;
     sim_time slowest[MOST_MISSES + 1]; /* what waiting for so many loads adds to one */
     fill recent[RECENT_FILLS];
 } multiprocessor;
@@ -153,7 +154,10 @@ static void run_block(multiprocessor *sm, berth *b)
 static sim_time run_turn(multiprocessor *sm, berth *berths)
 {
     sim_time due = SIM_NEVER;
-    for (berth *b = berths; b < berths + sm->run->blocks_per_core; b++) {
+    uint32_t count = sm->run->blocks_per_core;
+    /* Whichever goes first finds the shortest queues, so they take turns at that. */
+    for (uint32_t i = 0, first = sm->turns++ % count; i < count; i++) {
+        berth *b = &berths[first + i - (first + i < count ? 0 : count)];
         while (b->due < sm->horizon) {
             if (b->is_taken)
                 run_block(sm, b);

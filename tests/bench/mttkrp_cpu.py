@@ -58,6 +58,10 @@ def measure(orders: dict[Path, int]) -> dict[Path, Timings]:
     MACHINE.write_text("".join(
         (sorted(lines, key=lambda line: float(line.split()[2]))[len(lines) // 2] if len(set(lines)) > 1 else lines[0])
         + "\n" for lines in zip(*probes)))
+    drift = statistics.mean(abs(statistics.median(timings[case][0] for timings in own[0::2]) /
+                                statistics.median(timings[case][0] for timings in own[1::2]) - 1)
+                            for own in rounds.values() for case in own[0])
+    print(f"the real times of the odd and the even rounds differ by {drift:.1%} on average")
     return {path: {case: statistics.median_low(timings[case] for timings in own) for case in own[0]}
             for path, own in rounds.items()}
 

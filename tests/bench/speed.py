@@ -103,7 +103,7 @@ def output_of(command: list[str]) -> str:
 
 def codelets() -> None:
     """A million tasks. Both sides count in cycles, and must agree on the makespan."""
-    graph = dict(kind="codelet", graph="wavefront", shape="1000x1000", flops=20000, flops_per_cycle=1, prefire="no")
+    graph = dict(kind="codelet", graph="wavefront", shape="1000x1000", tile=1, flops=20000, flops_per_cycle=1, prefire="no")
     for name, costs, settings in (("free", ["0", "0", "0"], dict(overheads="no")),
                                   ("with the MPE", ["101", "150", "100"],
                                    dict(completion="150 cycles", dispatch="100 cycles"))):
@@ -114,7 +114,7 @@ def codelets() -> None:
         plain, tuned, seconds = best_times(peer, peer + TUNED_SIMGRID, ours)
         judge(f"codelets, {name}: {1 / seconds:.1f} million a second, over SimGrid", min(plain, tuned) / seconds, "x",
               least=10 if name != "free" else 0)
-    small, large = (peak_mebibytes(swsim("run", kind="codelet", graph="wavefront", shape=shape, bytes=8))
+    small, large = (peak_mebibytes(swsim("run", kind="codelet", graph="wavefront", shape=shape, tile=1, bytes=8))
                     for shape in ("1x1x1", "100x100x100"))
     judge("memory for a codelet with three inputs", (large - small) * 2**20 / 1e6, "B", most=200)
 
@@ -125,8 +125,33 @@ def hpcg() -> None:
         judge(f"HPCG on 128^3, {symgs}", seconds, "s", most=10)
 
 
+def mttkrp() -> None:
+    """Ten million nonzeros. A prediction is timed without the reading, but with its sorting."""
+    for name, dims, skew in (("nell-2's shape", "12092x9184x28818", 0.8), ("long modes", "480189x17770x2182", 0.5)):
+        with tempfile.NamedTemporaryFile(suffix=".tns") as file:
+            output_of(swsim("run", "--no-baseline", kind="mttkrp", dims=dims, nnz=10_000_000, skew=skew, rank=1, mode=1,
+                            save=file.name))
+            native = [str(BUILD / "tests/native_mttkrp"), file.name, "3"]
+            rows = [line.split() for line in output_of([*native, "32"]).splitlines()[1:]]
+            kernels = {row[0]: float(row[3]) / 3 for row in rows if row[2] == "1"}
+            # The refusal of a fourth mode comes just after the file is read and sorted.
+            read_only = ["sh", "-c", '"$@"; [ $? = 2 ]', "sh", *swsim("run", kind="mttkrp", file=file.name, mode=4)]
+            cases = [(form, model) for form in kernels for model in ("sw26010", "xeon6148", "v100")]
+            scanning, reading, *runs = best_times(native, read_only, *(
+                swsim("run", "--no-baseline", "--set", f"machine.model={model}", kind="mttkrp", file=file.name, mode=1,
+                      format=form) for form, model in cases), repeats=3)
+        judge(f"{name}: reading, over an fscanf loop", scanning / reading, "x", least=2)
+        for (form, model), seconds in zip(cases, runs):
+            judge(f"{name}: {form} on {model}, over the native kernel", (seconds - reading) / kernels[form], "x", most=10)
+
+
+def large_tensor() -> None:
+    judge("peak memory for 77 million nonzeros",
+          peak_mebibytes(swsim("run", kind="mttkrp", dims="12092x9184x28818", nnz=76879419)) / 1024, "GiB", most=4)
+
+
 if __name__ == "__main__":
-    for part in (against_simgrid, against_itself, sweeping, tuning, memory, codelets, hpcg):
+    for part in (against_simgrid, against_itself, sweeping, tuning, memory, codelets, hpcg, mttkrp, large_tensor):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part()
     sys.exit(1 if missed else 0)

@@ -94,6 +94,8 @@ class Files(CommandTest):
                               ('digraph { a [size="3,4"] }', "task `a` has the size `3,4`"),
                               ("digraph { s -> a -> b -> a }", "cycle of 2 tasks"),
                               ('digraph { a -> b [size="1e30"] }', "limit of 256 GiB"),
+                              ('digraph { a [size="-5"] }', "at least 0"), ('digraph { a -> b [size="-4096"] }', "at least 0"),
+                              ("2\n0 0 0\n1 1000 1 0\n", "cut short"),
                               ("1000000000000\n", "limit of 2^26"), ("5\n0 0 0\n", "cut short"),
                               (STG.replace("1 1\n", "1 9\n"), "input:4: there is no task 9"),
                               (STG.replace("2500", "x"), "input:4: expected a weight"),
@@ -128,10 +130,20 @@ class Choices(CommandTest):
         self.assertLess(local["memory_bytes"], 0.85 * critical["memory_bytes"])
 
     def test_tune_finds_a_task_size_that_does_not_saturate_the_host(self):
-        self.write("w.cfg", "[workload]\nkind = codelet\ngraph = wavefront\nshape = 256x256\npolicy = critical\n")
-        self.assertEqual(self.report("w.cfg")["bottleneck"], "host")
-        best = self.report("w.cfg", "-o", "best.cfg", command="tune")
+        self.write("w.cfg", "[workload]\nkind = codelet\ngraph = wavefront\nshape = 256x256\npolicy = critical\ntile = 1\n")
+        for prefire in ("yes", "no"):
+            report = self.report("w.cfg", "--set", f"workload.prefire={prefire}")
+            self.assertEqual(report["bottleneck"], "host")
+            self.assertGreater(report["breakdown"]["host"], 0.9 * report["time_s"])
+        best = self.report("w.cfg", "--free", "tile", "-o", "best.cfg", command="tune")
         self.assertLess(best["time_s"], self.report("w.cfg")["time_s"] / 5)
+
+    def test_the_usual_tile_is_near_the_best(self):
+        for graph, shape in (("wavefront", "20000x20000"), ("wavefront", "200x300x400"), ("forkjoin", "3x2000000"),
+                             ("cholesky", "1000")):
+            self.write("w.cfg", f"[workload]\nkind = codelet\ngraph = {graph}\nshape = {shape}\npolicy = critical\n")
+            best = self.report("w.cfg", "-o", "best.cfg", command="tune")
+            self.assertLess(self.report("w.cfg")["time_s"], 1.5 * best["time_s"], graph)
 
     def test_the_documented_figures_are_current(self):
         tables = subprocess.run([sys.executable, SOURCE / "tests/bench/symgs.py", SWSIM, "64"], check=True,

@@ -164,9 +164,54 @@ static sample random_hpcg(GRand *random)
                     g_strdup("workload.block=7; workload.symgs=levels")};
 }
 
+static sample random_mttkrp(GRand *random)
+{
+    int order = g_rand_int_range(random, 0, 2) ? 3 : g_rand_int_range(random, 4, 9);
+    g_autofree char *dims = random_sizes(random, order, order == 3 ? 13 : 7, order == 3 ? 400 : 30);
+    GString *text = g_string_new("workload.kind=mttkrp");
+    add_choice(text, "workload.dims", dims);
+    add_choice(text, "workload.nnz", PICK(random, "1", "40", "700", "2000"));
+    add_choice(text, "workload.skew", PICK(random, "0", "0.8", "1", "3"));
+    add_choice(text, "workload.rank", PICK(random, "1", "5", "16", "70"));
+    add_choice(text, "workload.mode", PICK(random, "all", "1", "3"));
+    add_choice(text, "workload.precision", PICK(random, "f32", "f64"));
+    add_choice(text, "workload.format", PICK(random, "coo", "slices", "fibres", "csf"));
+    add_choice(text, "workload.chunk", PICK(random, "auto", "1", "50"));
+    const char *model =
+        PICK(random, "sw26010", "sw26010pro", "xeon6148", "xeon6148", "v100", "h100");
+    add_choice(text, "machine.model", model);
+    add_choice(text, "machine.cores", PICK(random, "1", "5", "40"));
+    if (model[0] == 's' || model[0] == 'x') {
+        add_choice(text, "workload.strategy",
+                   PICK(random, "static", "dynamic", "fibres", "balanced"));
+        add_choice(text, model[0] == 's' ? "workload.fetch" : "workload.conflicts",
+                   model[0] == 's' ? PICK(random, "rows", "cache", "tiles")
+                                   : PICK(random, "copies", "atomics"));
+    } else {
+        add_choice(text, "workload.strategy",
+                   PICK(random, "atomic", "block", "coalesced", "shared", "warp"));
+        add_choice(text, "workload.warps", PICK(random, "auto", "1", "3", "32"));
+    }
+    if (model[0] == 's')
+        add_choice(text, "machine.ldm", PICK(random, "8 KiB", "64 KiB"));
+    return (sample){g_string_free(text, FALSE),
+                    g_strdup("workload.format=fibres; workload.strategy=auto")};
+}
+
+static sample random_bandwidth(GRand *random)
+{
+    GString *text = g_string_new("workload.kind=bandwidth");
+    add_choice(text, "workload.op", PICK(random, "init", "read", "scale", "triad", "schoenauer"));
+    add_choice(text, "workload.elements", PICK(random, "1", "1000", "300000"));
+    add_choice(text, "machine.model", PICK(random, "xeon6148", "v100", "h100"));
+    add_choice(text, "machine.cores", PICK(random, "1", "5", "40"));
+    return (sample){g_string_free(text, FALSE), g_strdup("machine.cores=3")};
+}
+
 static sample (*const generators[])(GRand *random) = {
-    random_stencil, random_gemm, random_stencil, random_dma,      random_stencil,
-    random_mesh,    random_loop, random_tensor,  random_codelets, random_hpcg};
+    random_stencil, random_gemm,   random_stencil, random_dma,      random_stencil,
+    random_mesh,    random_loop,   random_tensor,  random_codelets, random_hpcg,
+    random_mttkrp,  random_mttkrp, random_mttkrp,  random_bandwidth};
 
 static void check_bounds(const json_t *report)
 {
@@ -175,7 +220,9 @@ static void check_bounds(const json_t *report)
     ck_assert(!(report_number(report, "gflops") > report_number(report, "peak_gflops")));
     ck_assert_double_le(report_number(report, "memory_gbps"), report_number(report, "peak_gbps"));
     ck_assert_double_le(report_number(report, "memory_utilization"), 1 + ROUNDING);
-    ck_assert_double_le(report_number(report, "parallel_efficiency"), 1 + ROUNDING);
+    /* More cores bring more caches, so there a speedup may be superlinear. */
+    if (!json_object_get(json_object_get(json_object_get(report, "config"), "machine"), "llc"))
+        ck_assert_double_le(report_number(report, "parallel_efficiency"), 1 + ROUNDING);
     double total = 0;
     for (activity a = 0; a < ACTIVITIES; a++) {
         double part = report_number(json_object_get(report, "breakdown"), activity_names[a]);
@@ -191,7 +238,7 @@ START_TEST(the_invariants_hold)
     sample drawn = generators[(size_t)_i % G_N_ELEMENTS(generators)](random);
     g_autofree char *workload = drawn.settings;
     g_autofree char *text =
-        g_strconcat(workload, "; machine.model=", PICK(random, "sw26010", "sw26010pro"), NULL);
+        g_strconcat("machine.model=", PICK(random, "sw26010", "sw26010pro"), "; ", workload, NULL);
     g_autofree char *retiling = drawn.retiling;
     g_autoptr(settings) config = config_from("%s", text);
     g_autoptr(json_t) usual = report_of(config, (run_options){.baselines = true});
@@ -215,5 +262,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_invariants_hold, 0, 500);
+    tcase_add_loop_test(tests, the_invariants_hold, 0, 700);
 }

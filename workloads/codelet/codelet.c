@@ -25,8 +25,9 @@ static const sw_param params[] = {
      .choices = "file|wavefront|forkjoin|cholesky"},
     {KEY("shape", generator.shape, EXTENTS), "auto",
      .help = "a wavefront's grid, a fork-join's stages by items, or Cholesky's order"},
-    {KEY("tile", generator.tile, COUNT), "auto", .help = "points along each side of a task",
-     .min = 1, .max = 0x1p24, .tune = ""},
+    {KEY("tile", generator.tile, COUNT), "auto",
+     .help = "points along each side of a task; auto leaves each core about two at once", .min = 1,
+     .max = 0x1p24, .tune = ""},
     {KEY("flops", generator.flops, NUMBER), "auto",
      .help = "of a point of a wavefront or a fork-join; 1000 if not given", .min = 1e-3,
      .max = 1e15},
@@ -67,8 +68,10 @@ static bool check_source(sw_plan *plan, const codelet_state *s)
 {
     static const char *const of_generators[] = {"shape", "tile", "flops", "bytes"};
     graph_kind kind = s->generator.kind;
-    if (!*s->file == (kind == GRAPH_FILE))
-        return sw_refuse(plan, *s->file ? "graph" : "kind",
+    if (*s->file && kind != GRAPH_FILE)
+        return sw_refuse(plan, "graph", "both `file` and `graph` give a task graph\nremove one");
+    if (!*s->file && kind == GRAPH_FILE)
+        return sw_refuse(plan, "kind",
                          "a task graph needs either `file` or `graph`\n"
                          "write one, like `file = tasks.dot` or `graph = wavefront`");
     if (sw_plan_machine(plan)->groups > 1)
@@ -180,6 +183,8 @@ static void describe(sw_plan *plan, const codelet_state *s)
         facts.codelets, sw_format_cycles(plan, facts.work * cycles / (double)facts.codelets).text,
         facts.dependences,
         file && file->lacks_sizes ? "; no node has a size, so each weighs 1" : "");
+    if (file && file->unsized > 0)
+        sw_report_line(plan, "", "nodes without a size weigh 0: there are %u", file->unsized);
     sw_report_line(plan, "Work", "%s, with a critical path of %s through %" PRIu64 " levels",
                    sw_format_cycles(plan, facts.work * cycles).text,
                    sw_format_cycles(plan, facts.critical_path * cycles).text, facts.levels);
@@ -192,6 +197,7 @@ static bool plan_codelets(sw_plan *plan, void *state)
     if (!check_source(plan, s))
         return false;
 
+    plan_rates(plan, s);
     if (!(*s->file ? tasks_from_file(plan, sw_prepared(plan), s->overheads, t)
                    : tasks_generate(plan, &s->generator, s->overheads, t)) ||
         !sw_graph_seal(t->graph, "file"))
@@ -199,7 +205,6 @@ static bool plan_codelets(sw_plan *plan, void *state)
 
     tasks_measure(t);
     s->job.schedule.is_free = !s->overheads;
-    plan_rates(plan, s);
     describe(plan, s);
     return plan_buffers(plan, &s->job);
 }
@@ -243,16 +248,24 @@ static void run_serial(sw_core *host, const void *state)
     run_tasks_on_host(host, &((const codelet_state *)state)->job);
 }
 
-/* There is no model to rank tiles by, so all are offered alike. */
+/* There is no model to rank tiles by, so those around the usual one are offered alike. Static
+ * assignment likes smaller ones. */
 static void propose_tiles(sw_plan *plan, const void *state)
 {
+    enum {
+        TILES = 12
+    };
     const codelet_state *s = state;
-    uint64_t longest = 0;
-    for (uint32_t axis = 0; !sw_is_set(plan, "tile") && axis < s->generator.shape.rank; axis++)
-        longest = MAX(longest, s->generator.shape.size[axis]);
-    for (uint64_t tile = MAX(s->generator.tile / 2, 1); tile <= longest;
-         tile += MAX((uint64_t)1 << (63 - __builtin_clzll(tile)) >> 1, 1))
+    uint64_t last = 0;
+    for (int step = 0; !*s->file && !sw_is_set(plan, "tile") && step < TILES; step++) {
+        uint64_t tile = (uint64_t)ceil((double)s->generator.tile / 2 * pow(2, step / 2.0));
+        if (tile == last)
+            continue;
+        last = tile;
         sw_propose(plan, 1, "tile=%" PRIu64, tile);
+        if (!sw_is_set(plan, "policy"))
+            sw_propose(plan, 1, "tile=%" PRIu64 "; policy=static", tile);
+    }
 }
 
 const sw_workload swsim_workload = {

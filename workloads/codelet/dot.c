@@ -34,14 +34,14 @@ static bool refuse_syntax(sw_plan *plan, const char *path)
                         (int)MIN(strcspn(near, "\n"), 60), near);
 }
 
-/* An absent or negative size is 0: SimGrid marks a dependence without data by -1. */
+/* An absent size is 0. So is -1, by which SimGrid marks a dependence without data. */
 static bool read_size(void *object, Agsym_t *attribute, double *size)
 {
     char *text = attribute ? skip_blanks(agxget(object, attribute)) : "";
     *size = 0;
     bool valid = !*text || (take_real(&text, size) && !*text);
-    *size = MAX(*size, 0);
-    return valid;
+    *size = *size == -1 && AGTYPE(object) != AGNODE ? 0 : *size;
+    return valid && *size >= 0;
 }
 
 static bool take_tasks(sw_plan *plan, const char *path, Agraph_t *graph, task_file *out)
@@ -53,9 +53,11 @@ static bool take_tasks(sw_plan *plan, const char *path, Agraph_t *graph, task_fi
     for (Agnode_t *node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
         double weight = 1;
         if (flops && !read_size(node, flops, &weight))
-            return sw_refuse_at(plan, path, 0,
-                                "task `%.60s` has the size `%.40s`\ngive its flops as a number",
-                                agnameof(node), agxget(node, flops));
+            return sw_refuse_at(
+                plan, path, 0,
+                "task `%.60s` has the size `%.40s`\ngive its flops as a number of at least 0",
+                agnameof(node), agxget(node, flops));
+        out->unsized += flops && !*skip_blanks(agxget(node, flops));
         // NOLINTNEXTLINE(performance-no-int-to-ptr): GLib's way to keep a number
         g_hash_table_insert(numbers, node, GUINT_TO_POINTER(out->weights->len));
         g_array_append_val(out->weights, weight);
@@ -66,10 +68,10 @@ static bool take_tasks(sw_plan *plan, const char *path, Agraph_t *graph, task_fi
         for (Agedge_t *e = agfstout(graph, node); e; e = agnxtout(graph, e)) {
             file_edge edge = {from, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, aghead(e))), 0};
             if (!read_size(e, bytes, &edge.bytes))
-                return sw_refuse_at(
-                    plan, path, 0,
-                    "the edge `%.60s` -> `%.60s` has the size `%.40s`\ngive its bytes as a number",
-                    agnameof(node), agnameof(aghead(e)), agxget(e, bytes));
+                return sw_refuse_at(plan, path, 0,
+                                    "the edge `%.60s` -> `%.60s` has the size `%.40s`\ngive its "
+                                    "bytes as a number of at least 0",
+                                    agnameof(node), agnameof(aghead(e)), agxget(e, bytes));
             g_array_append_val(out->edges, edge);
         }
     }
@@ -80,9 +82,10 @@ static bool check_graph(sw_plan *plan, const char *path, Agraph_t *graph, FILE *
 {
     /* A warning means that something was guessed, such as where `1e9` without quotes ends. */
     if (strstr(complaint, "badly delimited number"))
-        return sw_refuse_at(
-            plan, path, (int)g_ascii_strtoll(strstr(complaint, "in line ") + 8, NULL, 10),
-            "DOT splits a number that has letters in it\nput it in quotes, like size=\"1e9\"");
+        return sw_refuse_at(plan, path,
+                            (int)g_ascii_strtoll(strstr(complaint, "in line ") + 8, NULL, 10),
+                            "DOT splits a word that starts with a digit\nput it in quotes, like "
+                            "\"1a\" or size=\"1e9\"");
     if (!graph || agerrors() > AGWARN)
         return refuse_syntax(plan, path);
     Agraph_t *second = agread(stream, NULL);

@@ -85,11 +85,15 @@ bool read_stg(sw_reader *reader, char *first, task_file *out)
         if (!read_task(&p, line))
             return false;
     uint32_t count = out->weights->len;
-    if (count != declared && count != p.most_tasks)
+    /* An entry task without an exit task means that the last two lines are missing. */
+    const double *weights = (const double *)out->weights->data;
+    bool lacks_exit = count == declared && count > 1 && p.first_number == 0 && weights[0] == 0 &&
+                      weights[count - 1] > 0;
+    if ((count != declared && count != p.most_tasks) || lacks_exit)
         return sw_refuse_line(reader,
-                              "the file has %u tasks, but declares %" PRIu64
+                              "the file has %u tasks%s, but declares %" PRIu64
                               "\nit may be cut short; only an entry and an exit task go uncounted",
-                              count, declared);
+                              count, lacks_exit ? " with its entry task" : "", declared);
     if (out->edges->len > 0 && p.highest_named >= count)
         return sw_refuse_line(reader, "there is no task %" PRIu64 "\ncheck the predecessors",
                               p.highest_named + p.first_number);

@@ -60,7 +60,7 @@ const task_file *task_file_read(sw_plan *plan, const char *path)
     task_file *file = g_new(task_file, 1);
     *file = (task_file){g_array_new(FALSE, TRUE, sizeof(double)),
                         g_array_new(FALSE, FALSE, sizeof(file_edge)),
-                        g_ptr_array_new_with_free_func(g_free), false};
+                        .names = g_ptr_array_new_with_free_func(g_free)};
     sw_plan_own(plan, file, task_file_free);
     sw_reader *reader = sw_open(plan, path);
     if (!reader || !read_either(plan, path, reader, file))

@@ -15,6 +15,7 @@ typedef struct task_file {
     GArray *weights;
     GArray *edges;    /* distinct, in order of `to` */
     GPtrArray *names; /* empty if the tasks go by their numbers */
+    uint32_t unsized; /* nodes without a size, where others have one */
     bool lacks_sizes; /* so each weight is 1 */
 } task_file;
 

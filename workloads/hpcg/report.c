@@ -91,16 +91,18 @@ static void report_iteration(sw_plan *plan, const double cycles[STEP_KINDS])
     for (step_kind kind = 0; kind < STEP_KINDS; kind++)
         total += cycles[kind];
     double shares[] = {cycles[STEP_SWEEP] / total, cycles[STEP_PRODUCT] / total,
-                       cycles[STEP_DOT] / total, cycles[STEP_WAXPBY] / total};
-    static const char *const names[] = {"symgs", "spmv", "dot", "waxpby"};
+                       cycles[STEP_DOT] / total, cycles[STEP_WAXPBY] / total,
+                       (cycles[STEP_RESTRICT] + cycles[STEP_PROLONG] + cycles[STEP_ZERO]) / total};
+    static const char *const names[] = {"symgs", "spmv", "dot", "waxpby", "other"};
     sw_fact_section(plan, "time_share");
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         sw_fact(plan, names[i], shares[i]);
     sw_fact_section(plan, "");
     sw_report_line(plan, "Iteration",
-                   "%s: SymGS %.0f%%, SpMV %.0f%%, dot products %.0f%%, WAXPBY %.0f%%",
+                   "%s: SymGS %.0f%%, SpMV %.0f%%, dot products %.0f%%, WAXPBY %.0f%%, zeroing and "
+                   "moving between grids %.0f%%",
                    sw_format_cycles(plan, total).text, 100 * shares[0], 100 * shares[1],
-                   100 * shares[2], 100 * shares[3]);
+                   100 * shares[2], 100 * shares[3], 100 * shares[4]);
 }
 
 void report_run(sw_plan *plan, const job *j, const run_findings *found,
