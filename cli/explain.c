@@ -17,9 +17,10 @@ static void print_traffic(const json_t *report)
     if (!(moved > 0))
         return;
     print_line("Traffic", "%s in whole lines", sw_format_bytes((uint64_t)moved).text);
-    print_line("", "%s (%.0f%%) is the unused part of partial lines",
-               sw_format_bytes((uint64_t)fmax(moved - payload, 0)).text,
-               100 * fmax(1 - payload / moved, 0));
+    if (moved > payload)
+        print_line("", "%s (%.0f%%) is the unused part of partial lines",
+                   sw_format_bytes((uint64_t)fmax(moved - payload, 0)).text,
+                   100 * fmax(1 - payload / moved, 0));
     if (!isnan(needed))
         print_line("", "%s (%.0f%%) is halos and other data fetched again",
                    sw_format_bytes((uint64_t)fmax(payload - needed, 0)).text,
@@ -58,7 +59,7 @@ static void print_ladder(const GArray *bars)
     for (size_t i = 0; i < bars->len; i++)
         most = fmax(most, g_array_index(bars, ladder_bar, i).speedup);
     if (bars->len > 0)
-        printf("\n%-38s%10s\n", "The ladder, each step with its best tile", "speedup");
+        printf("\n%-38s%10s\n", "The ladder of optimisations", "speedup");
     for (size_t i = 0; i < bars->len; i++) {
         ladder_bar step = g_array_index(bars, ladder_bar, i);
         g_autofree char *bar = g_strnfill((size_t)lround(step.speedup / most * BAR_WIDTH), '#');

@@ -62,7 +62,7 @@ char *sw_read_line(sw_reader *reader)
         if (!line || reader->err->status != STATUS_OK)
             return NULL;
     }
-    while (length > 0 && strchr("\r\n", line[length - 1]))
+    while (length > 0 && (line[length - 1] == '\n' || line[length - 1] == '\r'))
         line[--length] = '\0';
     return line + (reader->where.line == 1 && g_str_has_prefix(line, "\xEF\xBB\xBF") ? 3 : 0);
 }

@@ -148,7 +148,8 @@ class Choices(Mttkrp):
         block, coalesced, warp = (self.predict(model="v100", dims="2000x3000x4000", nnz=300000, strategy=strategy)
                                   for strategy in ("block", "coalesced", "warp"))
         self.assertLess(coalesced["time_s"], block["time_s"])
-        self.assertLess(warp["time_s"], coalesced["time_s"])
+        whole = self.predict(model="v100", dims="2000x3000x4000", nnz=300000, chunk=300000)
+        self.assertLess(warp["time_s"], whole["time_s"] / 2)
         self.assertIn("weak", dict(warp["details"])["Evidence"])
 
     def test_what_a_machine_lacks_is_refused(self):

@@ -144,7 +144,8 @@ START_TEST(warps_hide_latency_until_the_issue_slots_are_full)
     assert_near(step_nanoseconds(GPU "machine.groups=1", (trial){.work = small}), 120, 0.01);
     assert_near(step_nanoseconds(GPU "machine.groups=1", (trial){small, .warps = 16}), 120, 0.01);
     trial busy = {{5, 20, .instructions = 20}, .blocks = 4, 16};
-    assert_near(step_nanoseconds(GPU "machine.groups=1", busy), 64 * 5, 0.01);
+    /* Some warps end early, and the last few no longer fill the slots. */
+    assert_near(step_nanoseconds(GPU "machine.groups=1", busy), 64 * 5 * 1.02, 0.02);
     /* With room for one block's shared memory, the four run in turn. */
     busy.scratchpad_bytes = 50000;
     assert_near(step_nanoseconds(GPU "machine.groups=1", busy), 4 * 120, 0.01);

@@ -25,9 +25,8 @@ static const sw_param params[] = {
      .choices = "file|wavefront|forkjoin|cholesky"},
     {KEY("shape", generator.shape, EXTENTS), "auto",
      .help = "a wavefront's grid, a fork-join's stages by items, or Cholesky's order"},
-    {KEY("tile", generator.tile, COUNT), "auto",
-     .help = "points along each side of a task; auto leaves each core about two at once", .min = 1,
-     .max = 0x1p24, .tune = ""},
+    {KEY("tile", generator.tile, COUNT), "auto", .help = "points along each side of a task",
+     .min = 1, .max = 0x1p24, .tune = ""},
     {KEY("flops", generator.flops, NUMBER), "auto",
      .help = "of a point of a wavefront or a fork-join; 1000 if not given", .min = 1e-3,
      .max = 1e15},
@@ -198,6 +197,8 @@ static bool plan_codelets(sw_plan *plan, void *state)
         return false;
 
     plan_rates(plan, s);
+    s->generator.cycles_per_flop = s->job.cycles_per_weight;
+    s->generator.host_schedules = s->overheads && s->job.schedule.policy != SW_STATIC;
     if (!(*s->file ? tasks_from_file(plan, sw_prepared(plan), s->overheads, t)
                    : tasks_generate(plan, &s->generator, s->overheads, t)) ||
         !sw_graph_seal(t->graph, "file"))

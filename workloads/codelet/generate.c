@@ -1,8 +1,6 @@
 /* Wavefronts, fork-joins and tiled Cholesky. The work does not depend on the tile. */
 #include "codelet/tasks.h"
 
-#include <math.h>
-
 #define MOST_DATA 0x1p39
 
 enum {
@@ -208,37 +206,6 @@ static bool has_valid_shape(const generator_keys *keys)
     return shape->rank >= 1 && shape->rank <= (keys->kind == GRAPH_WAVEFRONT ? SW_AXES : 2);
 }
 
-/* The largest tasks that still leave each core about two at once. */
-static uint64_t usual_tile(const sw_machine *m, const generator_keys *keys)
-{
-    enum {
-        CHOLESKY_TILES_HELD = 4
-    };
-    const sw_extents *shape = &keys->shape;
-    double width = 2.0 * m->cores;
-    double last = (double)shape->size[shape->rank - 1];
-    if (keys->kind == GRAPH_FORKJOIN)
-        return (uint64_t)ceil(last / width);
-    if (keys->kind == GRAPH_CHOLESKY) {
-        double fitting = sqrt((double)m->ldm_bytes / CHOLESKY_TILES_HELD / sizeof(double));
-        double coarsest = ceil(last / (2 * sqrt(width)));
-        /* Past that, the graph would only be slow to simulate. */
-        double finest = ceil(last / width);
-        return (uint64_t)fmax(fmin(fitting >= 8 ? floor(fitting / 8) * 8 : 1, coarsest), finest);
-    }
-    double points = 1;
-    double longest = 1;
-    double axes = 0;
-    for (uint32_t axis = 0; axis < shape->rank; axis++) {
-        points *= (double)shape->size[axis];
-        longest = fmax(longest, (double)shape->size[axis]);
-        axes += shape->size[axis] > 1;
-    }
-    /* A front has one axis less than the grid. */
-    double tile = axes > 1 ? pow(points / longest / width, 1 / (axes - 1)) : 0;
-    return (uint64_t)ceil(fmax(tile, longest / (width * width)));
-}
-
 bool tasks_generate(sw_plan *plan, generator_keys *keys, bool moves_data, tasks *out)
 {
     static const char *const shapes[] = {[GRAPH_WAVEFRONT] =
@@ -250,8 +217,8 @@ bool tasks_generate(sw_plan *plan, generator_keys *keys, bool moves_data, tasks 
                          "this graph needs %s `shape`\nit is %s",
                          keys->shape.rank ? "another" : "a", shapes[keys->kind]);
     bool is_cholesky = keys->kind == GRAPH_CHOLESKY;
-    keys->tile = keys->tile ? keys->tile : usual_tile(sw_plan_machine(plan), keys);
     keys->flops = keys->flops > 0 || is_cholesky ? keys->flops : POINT_FLOPS;
+    keys->tile = keys->tile ? keys->tile : usual_tile(plan, keys);
     generator_keys used = *keys;
     used.bytes = is_cholesky ? sizeof(double) : keys->bytes;
     generator g = {plan, &used, sw_plan_machine(plan), moves_data && used.bytes > 0, out};

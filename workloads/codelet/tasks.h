@@ -41,7 +41,13 @@ typedef struct generator_keys {
     uint64_t tile;
     double flops;   /* of a point */
     uint64_t bytes; /* of a point */
+    /* For the choice of a tile. */
+    double cycles_per_flop;
+    bool host_schedules;
 } generator_keys;
+
+/* By a closed form for the makespan. */
+uint64_t usual_tile(const sw_plan *plan, const generator_keys *keys);
 
 /* Both leave the graph unsealed. */
 bool tasks_generate(sw_plan *plan, generator_keys *keys, bool moves_data, tasks *out);

@@ -7,8 +7,10 @@
 #define KEY(name, field, type) name, SW_PARAM_##type, offsetof(mttkrp, field)
 #define USUAL_SKEW 0.8
 
-/* Private copies are worth their clearing and summing up to this many rows for each nonzero. */
-#define MOST_COPIED_ROWS 2.0
+/* Private copies beat atomics up to this many cleared and summed rows for each nonzero. They are
+ * not chosen past a reasonable size either. */
+#define MOST_COPIED_ROWS 16.0
+#define MOST_COPIED_BYTES 0x1p31
 
 enum {
     USUAL_WARPS = 8,
@@ -57,7 +59,7 @@ static const sw_param params[] = {
      .help = "how a CPU's threads add to the same row; a Sunway uses copies, and a GPU atomics",
      .choices = "copies|atomics", .tune = "copies, atomics"},
     {KEY("chunk", job.chunk, COUNT), "auto",
-     .help = "nonzeros in a piece of work, under `dynamic`, `atomic` and `warp`", .min = 1,
+     .help = "nonzeros in a piece of work under `dynamic`, or the most in a GPU's block", .min = 1,
      .max = MOST_NONZEROS},
     {KEY("warps", warps, COUNT), "auto", .help = "in a block, on a GPU", .min = 1, .max = 256},
     {0},
@@ -74,7 +76,7 @@ static const sw_rung ladder[] = {
     {"CSF, a block for each slice", "format=csf; strategy=block"},
     {"+ coalesced, a warp for each fibre", "strategy=coalesced"},
     {"+ slices in shared memory", "strategy=shared"},
-    {"+ warp sums, split slices", "strategy=warp"},
+    {"+ warp sums and their reduction", "strategy=warp"},
     {0},
 };
 
@@ -165,8 +167,8 @@ static bool plan_conflicts(sw_plan *plan, job *j)
         rows = MAX(rows, (double)summary_of(j->views, mode)->nodes[0] * j->cores);
         longest = MAX(longest, (double)j->tensor->dims[mode] * j->cores);
     }
-    if (!sw_is_set(plan, "conflicts") &&
-        (rows > MOST_COPIED_ROWS * j->tensor->list.count || longest > UINT32_MAX))
+    if (!sw_is_set(plan, "conflicts") && (rows > MOST_COPIED_ROWS * j->tensor->list.count ||
+                                          longest * j->row_bytes > MOST_COPIED_BYTES))
         j->conflicts = CONFLICTS_ATOMICS;
     return j->conflicts == CONFLICTS_ATOMICS || longest <= UINT32_MAX ||
            sw_refuse(plan, "conflicts", "the copies pass the limit of 2^32 rows\nuse atomics");
@@ -198,12 +200,10 @@ static uint64_t usual_chunk(const job *j)
     switch (j->strategy) {
     case STRATEGY_ATOMIC:
         return CLAMP(even, j->warps, (uint64_t)j->warps * NONZEROS_IN_WARP);
-    case STRATEGY_WARP:
-        return CLAMP(even, LEAST_CHUNK, MOST_CHUNK);
     case STRATEGY_DYNAMIC:
         return MAX(even, LEAST_CHUNK);
     default:
-        return 0;
+        return j->warps > 0 ? CLAMP(even, LEAST_CHUNK, MOST_CHUNK) : 0;
     }
 }
 

@@ -27,7 +27,7 @@ static void cut_by_slices(mode_run *run)
     const uint32_t *starts = run->summary->slice_starts;
     for (uint32_t slice = 0; slice < run->summary->nodes[0]; slice++) {
         uint32_t size = starts[slice + 1] - starts[slice];
-        uint64_t pieces = j->strategy == STRATEGY_WARP ? sw_divide_up(size, j->chunk) : 1;
+        uint64_t pieces = j->warps > 0 ? sw_divide_up(size, j->chunk) : 1;
         for (uint64_t piece = 1; piece < pieces; piece++)
             cut_at(p, starts[slice] + sw_part_start(size, pieces, piece));
         if (j->strategy != STRATEGY_DYNAMIC ||

@@ -102,8 +102,7 @@ static void deal_fibres(const walker *w, range all)
 {
     const mode_run *run = w->run->mode;
     const job *j = run->job;
-    uint32_t longest =
-        j->strategy == STRATEGY_WARP ? (uint32_t)sw_divide_up(j->chunk, j->warps) : UINT32_MAX;
+    uint32_t longest = (uint32_t)sw_divide_up(j->chunk, j->warps);
     g_autoptr(GArray) list = list_fibres(&run->view, all, longest);
     const range *fibres = (const range *)list->data;
     uint32_t each =

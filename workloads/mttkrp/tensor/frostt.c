@@ -34,17 +34,28 @@ static uint32_t count_words(char *text)
 }
 
 /* numpy.savetxt writes whole numbers as 1.0e+00. */
-static bool take_index(char **text, uint64_t *index)
+static __attribute__((noinline)) bool take_whole_real(char **text, uint64_t *index)
 {
     char *rest = *text;
     double real = 0;
-    if (take_whole(text, index))
-        return true;
     if (!take_real(&rest, &real) || real < 0 || real != floor(real))
         return false;
     *index = (uint64_t)fmin(real, 1e18);
     *text = rest;
     return true;
+}
+
+/* The slow way gets copies, so that the usual one keeps its variables in registers. */
+static inline bool take_index(char **text, uint64_t *index)
+{
+    if (take_whole(text, index))
+        return true;
+    char *rest = *text;
+    uint64_t found = 0;
+    bool is_whole = take_whole_real(&rest, &found);
+    *text = rest;
+    *index = found;
+    return is_whole;
 }
 
 static bool set_order(frostt_parser *p, uint64_t order)
@@ -126,7 +137,8 @@ static bool read_nonzero(frostt_parser *p, char *line)
                                   "allows\ncount from 0 or from 1",
                                   mode + 1, p->limits[mode]);
     }
-    if (mode == list->order && take_real(&text, &list->values[list->count]) && at_line_end(text)) {
+    char *rest = text;
+    if (mode == list->order && take_real(&rest, &list->values[list->count]) && at_line_end(rest)) {
         if (++list->count % PROGRESS_STEP == 0)
             sw_progress("Nonzeros read", list->count, p->declared);
         return true;
