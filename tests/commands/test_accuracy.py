@@ -13,6 +13,8 @@ MEAN_ERRORS = {
     "broadcast-sw26010.csv": 0.10,
     "dma-sw26010pro.csv": 0.10,
     "rma-sw26010pro.csv": 0.10,
+    "bandwidth-v100.csv": 0.10,
+    "bandwidth-h100.csv": 0.10,
     "gemm.csv": 0.08,
     "stencil-host.csv": 0.15,
 }

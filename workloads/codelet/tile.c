@@ -5,7 +5,8 @@
 
 enum {
     MOST_TASKS = 1 << 18, /* more would gain little, and be slow to simulate */
-    CHOLESKY_TILES_HELD = 4
+    CHOLESKY_TILES_HELD = 4,
+    DATA_HANDLINGS = 6 /* with a get and a put, a task waits about so many times as long */
 };
 
 #define MOST_HOST_LOAD 0.8 /* tasks do not come evenly */
@@ -55,7 +56,8 @@ uint64_t usual_tile(const sw_plan *plan, const generator_keys *keys)
         if (best > 0 && keys->kind == GRAPH_CHOLESKY &&
             tile * tile * sizeof(double) * CHOLESKY_TILES_HELD > m->ldm_bytes)
             break;
-        double each = o.flops * keys->cycles_per_flop + handling;
+        double each =
+            o.flops * keys->cycles_per_flop + handling * (keys->bytes > 0 ? DATA_HANDLINGS : 1);
         double cycles = fmax(hypot(o.tasks / m->cores, o.levels) * each,
                              keys->host_schedules ? o.tasks * handling / MOST_HOST_LOAD : 0);
         best = cycles < least ? tile : best;
