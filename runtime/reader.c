@@ -52,7 +52,7 @@ char *sw_read_line(sw_reader *reader)
             length += strlen(line + length);
     }
     reader->where.line += reader->where.line < INT_MAX && line;
-    if (length == 0 || line[length - 1] != '\n') {
+    if (!line || length == 0 || line[length - 1] != '\n') {
         int code = Z_OK;
         const char *cause = gzerror(reader->file, &code);
         if (code != Z_OK)

@@ -144,6 +144,11 @@ class Choices(Mttkrp):
         rows, cache, tiles = times(dims="3000x30000x40000", nnz=100000, skew=1.5)
         self.assertLess(cache, min(rows, tiles))
 
+    def test_a_band_may_have_more_scattered_rows_than_a_core_has_tokens(self):
+        for fetch in ("rows", "cache", "tiles"):
+            self.assertTrue(self.predict("--verify", model="sw26010pro", dims="900000x9x9", nnz=60000, skew=0, rank=4,
+                                         mode=1, fetch=fetch)["verified"])
+
     def test_the_ladder_climbs_on_a_gpu(self):
         block, coalesced, warp = (self.predict(model="v100", dims="2000x3000x4000", nnz=300000, strategy=strategy)
                                   for strategy in ("block", "coalesced", "warp"))

@@ -29,7 +29,7 @@ typedef struct worker {
     row_store stores[MOST_ORDER];
     sw_buffer record, band;
     const uint32_t *band_rows;
-    uint32_t band_count;
+    uint32_t band_count, order;
     double cycles; /* not yet charged */
     sums *sums;
     view decoded;
@@ -77,7 +77,7 @@ static void gather_rows(worker *w, const view *v, uint32_t first, uint32_t end)
     uint32_t row_bytes = w->job->row_bytes;
     for (uint32_t n = first; n < end; n++) {
         for (uint32_t level = first_fetched_level(&w->job->format, n > first ? v->depths[n] : 0);
-             level < v->list.order; level++) {
+             level < w->order; level++) {
             row_store *s = &w->stores[level];
             s->pieces[s->used] =
                 (sw_piece){(uint64_t)indices_of(&v->list, n)[v->modes[level]] * row_bytes,
@@ -86,7 +86,7 @@ static void gather_rows(worker *w, const view *v, uint32_t first, uint32_t end)
         }
     }
     sw_token all = {0};
-    for (row_store *s = w->stores + 1; s < w->stores + v->list.order; s++) {
+    for (row_store *s = w->stores + 1; s < w->stores + w->order; s++) {
         all = sw_both(w->core, all, sw_gather(w->core, s->buffer, s->factor, s->pieces, s->used));
         s->used = 0;
     }
@@ -103,8 +103,7 @@ static void multiply(worker *w, const view *v, uint32_t first, uint32_t end)
         w->cycles += w->launch->cycles_from[depth];
         if (j->fetch == FETCH_ROWS && !w->sums)
             continue;
-        for (uint32_t level = first_fetched_level(&j->format, depth); level < v->list.order;
-             level++) {
+        for (uint32_t level = first_fetched_level(&j->format, depth); level < w->order; level++) {
             row_store *s = &w->stores[level];
             size_t place = j->fetch == FETCH_ROWS ? next_place[level]++
                                                   : look_up(w, s, indices[v->modes[level]]);
@@ -132,7 +131,7 @@ static uint32_t end_of_record(const worker *w, const view *v, uint32_t first, ui
     const format *f = &w->job->format;
     const ldm_layout *layout = &w->launch->layout;
     /* No level has more nodes than leaves, and none has much less room. */
-    for (uint32_t level = 1; w->job->fetch == FETCH_ROWS && level < v->list.order; level++)
+    for (uint32_t level = 1; w->job->fetch == FETCH_ROWS && level < w->order; level++)
         end = MIN(end, first + layout->slots[level]);
     *bytes = f->bytes_from[0];
     uint32_t n = first + 1;
@@ -194,7 +193,9 @@ static void put_band(worker *w, uint32_t part, bool is_first_shared)
     sw_token all = is_first_shared
                        ? sw_put(w->core, w->band, sw_span(run->copies, part * row_bytes, row_bytes))
                        : (sw_token){0};
-    for (uint32_t first = is_first_shared, end = 0; first < w->band_count; first = end) {
+    for (uint32_t first = is_first_shared, end = 0, puts = 1; first < w->band_count; first = end) {
+        if (++puts % (SW_MAX_TOKENS / 2) == 0)
+            sw_wait(w->core, all);
         for (end = first + 1;
              end < w->band_count && w->band_rows[end] == w->band_rows[end - 1] + 1;)
             end++;
@@ -252,11 +253,12 @@ static void worker_init(worker *w, sw_core *core, const launch *l)
 {
     const mode_run *run = l->run;
     const job *j = run->job;
-    *w = (worker){core, l, j, .sums = sums_new(core, j), .decoded = run->view};
+    *w = (worker){
+        core, l, j, .order = run->view.list.order, .sums = sums_new(core, j), .decoded = run->view};
     w->record = sw_ldm_alloc(core, "record", l->layout.record_bytes);
     w->band = sw_ldm_alloc(core, "output rows", (uint64_t)l->layout.band_rows * j->row_bytes);
     uint64_t tags = 0;
-    for (uint32_t level = 1; level < run->view.list.order; level++) {
+    for (uint32_t level = 1; level < w->order; level++) {
         uint32_t slots = l->layout.slots[level];
         uint32_t bits = slots > 1 ? g_bit_storage(slots - 1) : 0;
         w->stores[level] =

@@ -26,6 +26,37 @@ static void do_arithmetic(const walker *w, uint32_t n, uint32_t next_depth, targ
                    to == TO_ATOMIC || j->kind == FORMAT_COO);
 }
 
+static inline void load_stored(const walker *w, uint32_t n, uint32_t first, uint32_t end,
+                               bool begins_node)
+{
+    const cached_run *c = w->run;
+    uint32_t piece = (1U << c->stored_shift) - 1;
+    if (c->nodes_per_nonzero > 0 && (n == first || begins_node))
+        step_on_row(w->block, FORM_STORED_NODES,
+                    (uint32_t)(n * c->nodes_per_nonzero) >> c->stored_shift);
+    if ((n & piece) == 0 || n == first) {
+        step_on_row(w->block, FORM_STORED, n >> c->stored_shift);
+        note_progress(c->mode, MIN(end, (n | piece) + 1) - n);
+    }
+}
+
+/* Those above the leaves that the next nonzero is not in. */
+static inline void end_nodes(const walker *w, const uint32_t *indices, uint32_t next_depth,
+                             target to)
+{
+    const uint32_t *modes = w->run->mode->view.modes;
+    const format *f = &w->run->mode->job->format;
+    for (uint32_t tier = f->tiers - 2; tier > 0 && next_depth < f->first_level[tier + 1]; tier--) {
+        uint32_t *rows = sw_step(w->block, FORM_TIER + tier);
+        for (uint32_t level = f->first_level[tier]; level < f->first_level[tier + 1]; level++)
+            *rows++ = indices[modes[level]];
+    }
+    if (next_depth == 0 && to < TO_SHARED)
+        step_on_row(w->block, FORM_ROOT + to, target_row(w, to, indices[modes[0]]));
+    else if (next_depth == 0 && to == TO_SHARED)
+        sw_step(w->block, FORM_ADD_SHARED);
+}
+
 /* Inlined for order 3, whose loops over levels then unroll. */
 static inline __attribute__((always_inline)) void walk_order(const walker *w, uint32_t first,
                                                              uint32_t end, uint32_t order)
@@ -36,7 +67,6 @@ static inline __attribute__((always_inline)) void walk_order(const walker *w, ui
     sw_block *block = w->block;
     uint32_t leaf_tier = f->tiers - 1;
     uint32_t leaf_level = MAX(f->first_level[leaf_tier], 1);
-    uint32_t piece = (1U << w->run->stored_shift) - 1;
     uint32_t first_row = indices_of(&v.list, first)[v.modes[0]];
     uint32_t last_row = indices_of(&v.list, end - 1)[v.modes[0]];
     const uint32_t *indices = indices_of(&v.list, first);
@@ -48,30 +78,14 @@ static inline __attribute__((always_inline)) void walk_order(const walker *w, ui
             do_arithmetic(w, n, next_depth, to);
         if (!block)
             continue;
-        if (w->run->nodes_per_nonzero > 0 && (n == first || v.depths[n] < leaf_level))
-            step_on_row(block, FORM_STORED_NODES,
-                        (uint32_t)(n * w->run->nodes_per_nonzero) >> w->run->stored_shift);
-        if ((n & piece) == 0 || n == first) {
-            step_on_row(block, FORM_STORED, n >> w->run->stored_shift);
-            note_progress(w->run->mode, MIN(end, (n | piece) + 1) - n);
-        }
+        load_stored(w, n, first, end, v.depths[n] < leaf_level);
         uint32_t *rows = sw_step(block, leaf_tier > 0 ? FORM_TIER + leaf_tier : FORM_ROOT + to);
         for (uint32_t level = leaf_level; level < order; level++)
             *rows++ = indices[v.modes[level]];
         if (leaf_tier == 0 && to < TO_SHARED)
             *rows = target_row(w, to, row);
-        if (leaf_tier == 0 || next_depth >= leaf_level)
-            continue;
-        for (uint32_t tier = leaf_tier - 1; tier > 0 && next_depth < f->first_level[tier + 1];
-             tier--) {
-            rows = sw_step(block, FORM_TIER + tier);
-            for (uint32_t level = f->first_level[tier]; level < f->first_level[tier + 1]; level++)
-                *rows++ = indices[v.modes[level]];
-        }
-        if (next_depth == 0 && to < TO_SHARED)
-            step_on_row(block, FORM_ROOT + to, target_row(w, to, row));
-        else if (next_depth == 0 && to == TO_SHARED)
-            sw_step(block, FORM_ADD_SHARED);
+        if (leaf_tier > 0 && next_depth < leaf_level)
+            end_nodes(w, indices, next_depth, to);
     }
 }
 

@@ -92,7 +92,7 @@ static void deal(generator *g, uint32_t mode, uint32_t count)
             next = MAX(next, rank + (held == law->capacity));
         }
         if (next != rank && held > 0) {
-            g->indices[mode] = (uint32_t)((rank + 1) * law->multiplier % law->size);
+            g->indices[mode] = (uint32_t)((rank + 1) * law->multiplier % MAX(law->size, 1));
             if (mode + 1 == g->list->order)
                 add_nonzero(g);
             else
