@@ -69,7 +69,10 @@ static bool check_consistency(const machine *m, error *err)
     if (m->write_unit > m->line)
         return fail_on_key(err, "line", "line: it is smaller than write_unit\nlower that too");
     if (m->architecture == SW_GPU && m->ldm >= m->l1)
-        return fail_on_key(err, "ldm", "ldm: it leaves none of `l1` as a cache\nuse less");
+        return fail_on_key(
+            err, "l1",
+            "l1: %s leaves no cache beside %s of shared memory\nraise it, or lower `ldm`",
+            sw_format_bytes(m->l1).text, sw_format_bytes(m->ldm).text);
     if (m->architecture == SW_MANYCORE && m->cache >= m->ldm)
         return fail_on_key(err, "cache", "cache: it leaves none of the %s of LDM\nuse less",
                            sw_format_bytes(m->ldm).text);

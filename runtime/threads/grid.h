@@ -18,6 +18,8 @@ struct thread_state {
     uint32_t least_row_bytes; /* that the caches' tables are sized for */
     GPtrArray *tables;
     uint64_t next_key;
+    /* What the launch under way holds, in case a fault ends it. */
+    GPtrArray *step_lists, *blocks;
 };
 
 typedef struct timed_touch {
@@ -80,8 +82,11 @@ typedef struct step_list {
     size_t *warp_starts;
 } step_list;
 
-void steps_init(step_list *steps, grid_run *run, sw_core *core, size_t room);
-void steps_clear(step_list *steps);
+/* Both give zeroed memory that lasts until the launch ends. The second starts with a step_list, and
+ * has `bytes` in all. */
+void *launch_alloc(const grid_run *run, size_t bytes);
+void *steps_new(grid_run *run, sw_core *core, size_t bytes, size_t room);
+void steps_free(void *steps);
 
 /* Runs the code of a block. */
 void steps_write(step_list *steps, uint64_t index);

@@ -19,6 +19,8 @@ void thread_state_free(thread_state *threads)
     lru_clear(threads->own);
     lru_clear(&threads->shared.cache);
     g_ptr_array_unref(threads->tables);
+    g_ptr_array_unref(threads->step_lists);
+    g_ptr_array_unref(threads->blocks);
     g_free(threads);
 }
 
@@ -40,6 +42,9 @@ static void check_grid(sw_core *host, const sw_grid *grid)
     if (m->architecture == SW_MANYCORE && host->group->simulation->mode != RUN_ON_HOST)
         core_fail(host, STATUS_PROGRAM_FAULT,
                   "called sw_launch, which on a manycore machine is only for run_serial");
+    if (m->architecture != SW_GPU && grid->warps > 1)
+        core_fail(host, STATUS_PROGRAM_FAULT, "called sw_launch with warps, which %s lacks",
+                  m->name);
     if (m->architecture == SW_GPU &&
         (grid->warps - 1 >= m->resident_warps || grid->scratchpad_bytes > m->ldm))
         core_fail(host, STATUS_BAD_INPUT,
@@ -172,15 +177,13 @@ sw_grid_counts sw_launch(sw_core *host, const sw_grid *kernel)
     if (!group->threads) {
         group->threads = g_new0(thread_state, 1);
         group->threads->tables = g_ptr_array_new_with_free_func(table_free);
+        group->threads->step_lists = g_ptr_array_new_with_free_func(steps_free);
+        group->threads->blocks = g_ptr_array_new_with_free_func(g_free);
         group->threads->least_row_bytes = UINT32_MAX;
     }
-    g_autofree timed_form *forms = g_new(timed_form, kernel->form_count + 1);
-    grid_run run = {kernel,
-                    m,
-                    group->threads,
-                    forms,
-                    .blocks_per_core = resident_blocks(m, kernel),
+    grid_run run = {kernel, m, group->threads, .blocks_per_core = resident_blocks(m, kernel),
                     .has_serial_blocks = group->simulation->mode == RUN_ON_HOST};
+    run.forms = launch_alloc(&run, (kernel->form_count + 1) * sizeof *run.forms);
     size_caches(group, &run, time_forms(host, &run));
     core_catch_up(host);
     run.start = host->sim.clock + (run.has_serial_blocks ? 0 : seconds_to_ticks(m, m->launch_time));
@@ -188,5 +191,8 @@ sw_grid_counts sw_launch(sw_core *host, const sw_grid *kernel)
     (run.has_serial_blocks ? sw_wake : sw_spawn)(
         host, m->architecture == SW_GPU ? run_warps : run_out_of_order, &run);
     sw_join(host);
-    return total_counts(host, &run);
+    sw_grid_counts counts = total_counts(host, &run);
+    g_ptr_array_set_size(run.state->step_lists, 0);
+    g_ptr_array_set_size(run.state->blocks, 0);
+    return counts;
 }

@@ -137,19 +137,20 @@ void run_out_of_order(sw_core *core, const void *argument)
 {
     grid_run *run = (grid_run *)argument;
     const machine *m = run->machine;
-    thread t = {.caches = &run->state->own[core->sim.number],
-                .front = core->sim.clock,
-                .mispredict_time = cycles_to_ticks(m->mispredict_time),
-                .update_latency = cycles_to_ticks(m->update_latency)};
-    steps_init(&t.steps, run, core, BUFFERED_WORDS);
-    t.steps.drain = run_steps;
+    if (core->index != core->sim.number)
+        return;
+    thread *t = steps_new(run, core, sizeof *t, BUFFERED_WORDS);
+    t->steps.drain = run_steps;
+    t->caches = &run->state->own[core->sim.number];
+    t->front = core->sim.clock;
+    t->mispredict_time = cycles_to_ticks(m->mispredict_time);
+    t->update_latency = cycles_to_ticks(m->update_latency);
     /* Each core starts with one block. Any further one takes an atomic on a shared counter. */
     bool is_dynamic = run->grid->blocks > m->cores && !run->has_serial_blocks;
-    finish_block(&t, 0);
+    finish_block(t, 0);
     while (run->next_block < run->grid->blocks) {
-        steps_write(&t.steps, run->next_block++);
-        run_steps(&t.steps);
-        finish_block(&t, is_dynamic ? cycles_to_ticks(m->llc_latency + m->atomic_time) : 1);
+        steps_write(&t->steps, run->next_block++);
+        run_steps(&t->steps);
+        finish_block(t, is_dynamic ? cycles_to_ticks(m->llc_latency + m->atomic_time) : 1);
     }
-    steps_clear(&t.steps);
 }

@@ -12,19 +12,29 @@ static void point_at_words(step_list *steps, size_t used)
     steps->block.end = steps->words + steps->room - SW_MAX_TOUCHES;
 }
 
-void steps_init(step_list *steps, grid_run *run, sw_core *core, size_t room)
+void *launch_alloc(const grid_run *run, size_t bytes)
 {
+    void *block = g_malloc0(bytes);
+    g_ptr_array_add(run->state->blocks, block);
+    return block;
+}
+
+void *steps_new(grid_run *run, sw_core *core, size_t bytes, size_t room)
+{
+    step_list *steps = g_malloc0(bytes);
     *steps = (step_list){{.forms = run->grid->forms, .core = core},
                          run,
                          .words = g_new(uint32_t, room),
                          .room = room,
-                         .warp_starts = g_new0(size_t, run->grid->warps + 2)};
+                         .warp_starts = launch_alloc(run, (run->grid->warps + 2) * sizeof(size_t))};
+    g_ptr_array_add(run->state->step_lists, steps);
+    return steps;
 }
 
-void steps_clear(step_list *steps)
+void steps_free(void *steps)
 {
-    g_free(steps->words);
-    g_free(steps->warp_starts);
+    g_free(((step_list *)steps)->words);
+    g_free(steps);
 }
 
 void sw_make_room(sw_block *block)

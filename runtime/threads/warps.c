@@ -17,7 +17,7 @@ typedef struct warp {
 
 /* Room for one block. */
 typedef struct berth {
-    step_list steps;
+    step_list *steps;
     warp *warps;
     sim_time due; /* when something next happens here; SIM_NEVER once no block is left */
     bool is_taken;
@@ -117,17 +117,17 @@ static void start_block(multiprocessor *sm, berth *b)
         b->due = SIM_NEVER;
         return;
     }
-    steps_write(&b->steps, sm->run->next_block++);
-    const size_t *starts = b->steps.warp_starts;
-    for (uint32_t i = 0; i < b->steps.warp_count; i++)
+    steps_write(b->steps, sm->run->next_block++);
+    const size_t *starts = b->steps->warp_starts;
+    for (uint32_t i = 0; i < b->steps->warp_count; i++)
         b->warps[i] =
-            (warp){b->steps.words + starts[i], b->steps.words + starts[i + 1], .clock = b->due};
+            (warp){b->steps->words + starts[i], b->steps->words + starts[i + 1], .clock = b->due};
 }
 
 static void run_block(multiprocessor *sm, berth *b)
 {
     const machine *m = sm->run->machine;
-    warp *end = b->warps + b->steps.warp_count;
+    warp *end = b->warps + b->steps->warp_count;
     sim_time last = 0;
     bool has_barrier = false;
     b->due = SIM_NEVER;
@@ -182,12 +182,12 @@ void run_warps(sw_core *core, const void *argument)
         sm.slowest[loads] =
             sm.slowest[loads - 1] +
             seconds_to_ticks(run->machine, 2 * run->machine->latency_spread / loads);
-    g_autofree berth *berths = g_new0(berth, run->blocks_per_core);
-    g_autofree warp *warps = g_new0(warp, (size_t)run->blocks_per_core * run->grid->warps + 2);
+    berth *berths = launch_alloc(run, run->blocks_per_core * sizeof *berths);
+    warp *warps = launch_alloc(run, (run->blocks_per_core * run->grid->warps + 2) * sizeof *warps);
     /* The first blocks are dealt round-robin, so a small grid is spread over the chip. */
     for (uint32_t i = 0; i < run->blocks_per_core; i++) {
-        berths[i] = (berth){.warps = warps + (size_t)i * run->grid->warps, .due = run->start};
-        steps_init(&berths[i].steps, run, core, FIRST_WORDS);
+        berths[i] = (berth){steps_new(run, core, sizeof(step_list), FIRST_WORDS),
+                            warps + (size_t)i * run->grid->warps, .due = run->start};
         end_turn(core, run->start + i, 0);
         start_block(&sm, &berths[i]);
     }
@@ -202,6 +202,4 @@ void run_warps(sw_core *core, const void *argument)
             now = turn_end(run, due) - TURN_TICKS;
     }
     end_turn(core, sim_later(sim_later(sm.end, sm.issue.free_at), core->sim.clock), sm.busy);
-    for (uint32_t i = 0; i < run->blocks_per_core; i++)
-        steps_clear(&berths[i].steps);
 }

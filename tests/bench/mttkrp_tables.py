@@ -12,7 +12,8 @@ from pathlib import Path
 
 SWSIM = Path(__file__).resolve().parents[2] / "build/swsim"
 FORMATS = [(f"`{form}`", {"format": form}) for form in ("coo", "slices", "fibres", "csf")]
-PARTITIONS = [(f"`csf`, `{strategy}`", {"strategy": strategy}) for strategy in ("static", "dynamic", "fibres")]
+PARTITIONS = [(f"`{form}`, `{strategy}`", {"format": form, "strategy": strategy})
+              for form, strategy in (("coo", "static"), ("csf", "static"), ("csf", "dynamic"), ("csf", "fibres"))]
 FETCHES = [(f"`{form}`, `fetch = {fetch}`", {"format": form, "fetch": fetch})
            for form, fetch in (("coo", "rows"), ("csf", "rows"), ("csf", "tiles"))]
 LADDER = [("`coo`, `atomic`", {"format": "coo"}),

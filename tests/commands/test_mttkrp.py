@@ -48,7 +48,7 @@ class Files(Mttkrp):
         self.assertEqual((expected["dims"], expected["nnz"], expected["value_sum"]), ([2, 2, 3], 4, 3.75))
         rows = [line.split() for line in BODY.splitlines()]
         for content in ("3\n2 2 3\n" + BODY, "sptensor\n3 \n2 2 3 \n4 \n" + BODY, "# extended\n3 4\n2 2 3\n" + BODY,
-                        "2 2 3\n" + BODY, "%%MatrixMarket tensor coordinate real general\n% c\n2 2 3 4\n" + BODY,
+                        "2 2 3 # the sizes\n" + BODY, "%%MatrixMarket tensor coordinate real general\n% c\n2 2 3 4\n" + BODY,
                         BODY.replace("\n", "\r\n"), BODY.replace(" ", "\t"), BODY.rstrip(), "\ufeff" + BODY,
                         BODY.replace("\n", "  # c\n\n  "), gzip.compress(BODY.encode()),
                         "".join(reversed(BODY.splitlines(True))),
@@ -101,7 +101,8 @@ class Files(Mttkrp):
 class Generator(Mttkrp):
     def generate(self, **settings):
         self.predict(save="g.tns", rank=1, mode=1, **settings)
-        return [tuple(line.split()[:-1]) for line in self.read("g.tns").splitlines()]
+        return [tuple(line.split()[:-1]) for line in self.read("g.tns").splitlines()
+                if len(line.split()) > len(settings["dims"].split("x"))]
 
     def test_the_nonzeros_are_distinct_and_as_many_as_asked(self):
         for dims, count, skew in (("3x4x5", 60, 3), ("3x4x5", 59, 0), ("1x1x900", 500, 1), ("20x30x10x7", 9000, 1.5)):
@@ -111,6 +112,16 @@ class Generator(Mttkrp):
         first, again, other = (self.generate(dims="50x50x50", nnz=300, seed=seed) for seed in (1, 1, 2))
         self.assertEqual(first, again)
         self.assertNotEqual(first, other)
+
+    def test_a_mode_s_place_does_not_matter(self):
+        for dims, mode in (("100000x1000x1000", 0), ("1000x100000x1000", 1), ("1000x1000x100000", 2)):
+            slices = self.predict(dims=dims, nnz=200000, skew=0, rank=1)["workload"]["nonempty_slices"][mode]
+            self.assertAlmostEqual(slices, 100000 * (1 - math.exp(-2)), delta=500)
+
+    def test_a_saved_tensor_reads_back_whole(self):
+        made = self.predict(dims="2902330x2143368x25495389", nnz=20, rank=1, mode=2, save="g.tns")
+        self.assertEqual(self.predict(file="g.tns", rank=1, mode=2)["workload"]["dims"], made["workload"]["dims"])
+        self.assertEqual(self.predict(file="g.tns", rank=1, mode=2)["time_s"], made["time_s"])
 
     def test_each_mode_follows_the_law(self):
         nonzeros = self.generate(dims="3000x4000x5000", nnz=200000, skew=0.8)

@@ -15,8 +15,7 @@ enum {
     ARRAYS = 4, /* the result, and then the inputs */
     PIECE = 32, /* elements in a step of a CPU */
     USUAL_BLOCK = 256,
-    USUAL_ROUNDS = 128,
-    USUAL_SHARE = 1 << 17
+    USUAL_ROUNDS = 128
 };
 
 #define FACTOR 1.25
@@ -40,8 +39,10 @@ static const sw_param params[] = {
     {KEY(block, COUNT), "auto", .help = "threads in a block, on a GPU", .min = 1, .max = 0x1p14},
     {KEY(blocks, COUNT), "auto", .help = "the most blocks on a multiprocessor at once", .min = 1,
      .max = 256},
-    {KEY(elements, COUNT), "auto", .help = "in each array; auto is enough to be steady", .min = 1,
-     .max = 0x1p32},
+    {KEY(elements, COUNT), "auto",
+     .help = "in each array; auto is enough to be steady, which on a GPU grows with the resident "
+             "threads",
+     .min = 1, .max = 0x1p32},
     {0},
 };
 
@@ -165,7 +166,7 @@ static bool plan_bandwidth(sw_plan *plan, void *state)
             return sw_refuse(plan, b->block > 0 ? "block" : "blocks",
                              "%s has no blocks of threads\nremove the key", m->name);
         b->piece = PIECE;
-        b->elements = b->elements > 0 ? b->elements : (uint64_t)USUAL_SHARE * m->cores;
+        b->elements = b->elements > 0 ? b->elements : m->shared_cache_bytes / 2;
         b->pieces_in_block = sw_divide_up(sw_divide_up(b->elements, b->piece), m->cores);
     }
     b->pieces = sw_divide_up(b->elements, b->piece);

@@ -21,7 +21,7 @@ enum {
 };
 
 typedef struct mttkrp {
-    const char *file, *save;
+    const char *file, *save, *shape;
     sw_extents dims;
     uint64_t nnz, seed, warps;
     double skew;
@@ -32,8 +32,8 @@ typedef struct mttkrp {
 
 static const sw_param params[] = {
     {KEY("file", file, PATH), "", .help = "a FROSTT .tns file, plain or gzip"},
-    {KEY("dims", dims, EXTENTS), "auto",
-     .help = "the shape of a generated tensor, in place of `file`"},
+    {KEY("dims", shape, TEXT), "",
+     .help = "the shape of a generated tensor, like 1000x2000x500, in place of `file`"},
     {KEY("nnz", nnz, COUNT), "auto", .help = "its nonzeros", .min = 1, .max = MOST_NONZEROS},
     {KEY("skew", skew, NUMBER), "auto",
      .help = "its k-th most common index occurs as k^-skew; 0.8 if not given", .max = 3},
@@ -68,10 +68,10 @@ static const sw_param params[] = {
 /* A machine skips the steps that it refuses. */
 static const sw_rung ladder[] = {
     {"COO, static slices", "format=coo; strategy=static"},
-    {"+ balanced nonzeros", "strategy=balanced"},
     {"+ compressed slices", "format=slices"},
     {"+ compressed fibres", "format=fibres"},
     {"+ factored products (CSF)", "format=csf"},
+    {"+ balanced nonzeros", "strategy=balanced"},
     {"COO with atomics", "format=coo; strategy=atomic"},
     {"CSF, a block for each slice", "format=csf; strategy=block"},
     {"+ coalesced, a warp for each fibre", "strategy=coalesced"},
@@ -86,6 +86,23 @@ static const void *read_file(sw_plan *plan, const void *state)
     return *path ? frostt_read(plan, path) : NULL;
 }
 
+/* Size by size, as a sparse tensor may have far more than 2^53 cells. */
+static bool parse_dims(const char *text, sw_extents *dims)
+{
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "\u00D7", "x", 0);
+    g_auto(GStrv) sizes = g_strsplit_set(plain->str, "xX", -1);
+    dims->rank = g_strv_length(sizes);
+    bool valid = dims->rank >= LEAST_ORDER && dims->rank <= MOST_ORDER;
+    for (uint32_t mode = 0; valid && mode < dims->rank; mode++) {
+        sw_extents one = {0};
+        valid = sw_parse_extents(g_strstrip(sizes[mode]), &one) && one.rank == 1 &&
+                one.size[0] <= LONGEST_MODE;
+        dims->size[mode] = one.size[0];
+    }
+    return valid;
+}
+
 static bool check_source(sw_plan *plan, mttkrp *s)
 {
     static const char *const of_generator[] = {"dims", "nnz", "skew", "seed"};
@@ -94,20 +111,22 @@ static bool check_source(sw_plan *plan, mttkrp *s)
             return sw_refuse(plan, of_generator[i],
                              "`%s` is for a generated tensor\nremove it, or `file`",
                              of_generator[i]);
+    if (g_str_has_suffix(s->save, ".gz"))
+        return sw_refuse(plan, "save", "the tensor is saved as plain text\nleave out the .gz");
     if (*s->file)
         return true;
-    if (s->dims.rank == 0 || s->nnz == 0)
+    if (!*s->shape || s->nnz == 0)
         return sw_refuse(plan, "kind",
                          "mttkrp needs `file`, or `dims` and `nnz`\n"
                          "write `file = tensor.tns`, or `dims = 1000x2000x500` and `nnz = 1e6`");
-    uint64_t cells = 1;
-    bool fits = s->dims.rank >= LEAST_ORDER;
-    for (uint32_t mode = 0; mode < s->dims.rank; cells *= s->dims.size[mode++])
-        fits &= s->dims.size[mode] <= LONGEST_MODE;
-    if (!fits)
+    if (!parse_dims(s->shape, &s->dims))
         return sw_refuse(plan, "dims",
-                         "cannot generate a tensor of %s\ngive 3 to 8 sizes of at most 2^30",
-                         sw_format_extents(&s->dims).text);
+                         "cannot generate a tensor of `%.60s`\ngive 3 to 8 sizes from 1 to 2^30, "
+                         "like 1000x2000x500",
+                         s->shape);
+    uint64_t cells = 1;
+    for (uint32_t mode = 0; mode < s->dims.rank; mode++)
+        cells = MIN(cells * s->dims.size[mode], MOST_NONZEROS);
     s->skew = sw_is_set(plan, "skew") ? s->skew : USUAL_SKEW;
     return s->nnz <= cells ||
            sw_refuse(plan, "nnz",

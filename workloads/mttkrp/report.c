@@ -31,6 +31,8 @@ void report_tensor(sw_plan *plan, const job *j, bool is_file)
                 g_string_append_printf(remarks, "%s%u",
                                        remarks->len ? ", " : "; counted from 0 in mode ", mode + 1);
     }
+    if (t->has_header)
+        g_string_append(remarks, "; the sizes are the header's");
     if (t->duplicates > 0)
         g_string_append_printf(remarks, "; %u duplicate%s summed", t->duplicates,
                                t->duplicates > 1 ? "s" : "");
@@ -46,6 +48,7 @@ static void report_formats(sw_plan *plan, const job *j)
         format f = format_of(kind, order, j->precision);
         job other = *j;
         other.kind = kind;
+        other.strategy = kind == j->kind ? j->strategy : STRATEGY_BALANCED;
         double bytes = 0;
         double flops = 0;
         for (uint32_t mode = j->first_mode; mode < j->end_mode; mode++) {

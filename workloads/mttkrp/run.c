@@ -3,6 +3,11 @@
 
 #include "mttkrp/sums.h"
 
+enum {
+    LEAST_NONZERO_BYTES = 8,
+    ALWAYS_WARM_BYTES = 1 << 26
+};
+
 typedef struct job_run {
     const job *job;
     findings *found;
@@ -71,7 +76,6 @@ void run_job(sw_core *host, const job *j, findings *found)
     const uint32_t *dims = j->tensor->dims;
     job_run all = {j, found, .copies = {0}};
     uint64_t copied_rows = 1;
-    uint64_t all_stored = 0;
     for (uint32_t mode = 0; mode < j->tensor->list.order; mode++) {
         all.factors[mode] = sw_array_alloc(host, "a factor", (uint64_t)dims[mode] * j->row_bytes);
         if (sw_verifying(host))
@@ -86,11 +90,13 @@ void run_job(sw_core *host, const job *j, findings *found)
         uint64_t bytes =
             MAX(stored_bytes(j, mode), j->fetch == FETCH_DIRECT ? 0 : staging_bytes(m));
         all.stored[mode] = sw_array_alloc(host, "the tensor", bytes);
-        all_stored += bytes;
     }
     all.copies = sw_array_alloc(host, "private rows", copied_rows * j->cores * j->row_bytes);
-    /* CP-ALS iterates, so a tensor that the shared cache can hold is there already. */
-    if (all_stored < 2 * m->shared_cache_bytes)
+    /* CP-ALS iterates, so the caches are warm. That matters little if the tensor is far larger. */
+    uint64_t least_bytes =
+        (uint64_t)j->tensor->list.count * (j->end_mode - j->first_mode) * LEAST_NONZERO_BYTES;
+    if (m->architecture != SW_MANYCORE &&
+        least_bytes < MAX(2 * m->shared_cache_bytes, ALWAYS_WARM_BYTES))
         sw_warm_up(host, run_modes, &all);
     run_modes(host, 0, &all);
 }

@@ -40,6 +40,11 @@ static double read_tensor(const char *path)
 {
     double start = seconds_now();
     FILE *file = fopen(path, "r");
+    char line[256] = "";
+    bool has_header = file && fgets(line, sizeof line, file) && !strchr(line, ' ') &&
+                      fgets(line, sizeof line, file);
+    if (file && !has_header)
+        rewind(file);
     for (size_t room = 0; file; count++) {
         if (count == room)
             all = realloc(all, (room = 2 * room + 1024) * sizeof *all);

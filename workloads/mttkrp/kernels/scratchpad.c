@@ -53,6 +53,7 @@ static uint32_t find_among(const uint32_t *values, uint32_t count, uint32_t want
 /* Returns the row's place. A miss blocks. */
 static inline uint32_t look_up(worker *w, row_store *s, uint32_t index)
 {
+    g_assert(s->tags);
     uint32_t line = index >> s->line_bits;
     uint32_t *tag = &s->tags[(index & s->mask) >> s->line_bits];
     if (*tag != line + 1) {
@@ -79,6 +80,7 @@ static void gather_rows(worker *w, const view *v, uint32_t first, uint32_t end)
         for (uint32_t level = first_fetched_level(&w->job->format, n > first ? v->depths[n] : 0);
              level < w->order; level++) {
             row_store *s = &w->stores[level];
+            g_assert(s->pieces);
             s->pieces[s->used] =
                 (sw_piece){(uint64_t)indices_of(&v->list, n)[v->modes[level]] * row_bytes,
                            row_bytes, s->used * row_bytes};

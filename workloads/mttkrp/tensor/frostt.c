@@ -200,7 +200,8 @@ static bool read_start(frostt_parser *p)
     line = next_data_line(p->reader);
     int second_place = sw_line_number(p->reader);
     sw_set_line_number(p->reader, first_place);
-    bool is_sizes = line && count_words(line) == words + 1 && !strpbrk(first, ".eE");
+    bool is_sizes =
+        line && count_words(line) == words + 1 && strcspn(first, ".eE") >= strcspn(first, "#%");
     bool valid = set_order(p, words - !is_sizes) &&
                  (is_sizes ? read_dims(p, first) : read_nonzero(p, first));
     sw_set_line_number(p->reader, second_place);
@@ -212,6 +213,7 @@ static void count_from_zero(const frostt_parser *p)
 {
     sparse_tensor *t = p->tensor;
     uint32_t order = t->list.order;
+    t->has_header = p->has_dims;
     for (uint32_t mode = 0; mode < order; mode++) {
         t->bases[mode] = p->lowest[mode] > 0;
         t->dims[mode] = p->has_dims ? p->limits[mode] : p->highest[mode] + 1 - t->bases[mode];
@@ -246,9 +248,25 @@ const sparse_tensor *frostt_read(sw_plan *plan, const char *path)
     return p.tensor;
 }
 
+static bool has_empty_end(const sparse_tensor *t)
+{
+    uint32_t reached = 0;
+    for (uint32_t n = 0; n < t->list.count; n++)
+        for (uint32_t mode = 0; mode < t->list.order; mode++)
+            reached |= (uint32_t)(indices_of(&t->list, n)[mode] + 1 == t->dims[mode]) << mode;
+    return reached + 1 != 1U << t->list.order;
+}
+
 void frostt_write(sw_plan *plan, const sparse_tensor *t, const char *path)
 {
     g_autoptr(GString) text = g_string_new(NULL);
+    /* Not every program reads a header, so there is one only if a last slice is empty. */
+    if (has_empty_end(t)) {
+        g_string_append_printf(text, "%u\n", t->list.order);
+        for (uint32_t mode = 0; mode < t->list.order; mode++)
+            g_string_append_printf(text, "%u%c", t->dims[mode],
+                                   mode + 1 < t->list.order ? ' ' : '\n');
+    }
     for (uint32_t n = 0; n < t->list.count; n++) {
         char line[MOST_ORDER * sizeof "1073741824" + G_ASCII_DTOSTR_BUF_SIZE];
         int length = 0;

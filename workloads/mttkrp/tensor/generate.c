@@ -82,8 +82,8 @@ static void deal(generator *g, uint32_t mode, uint32_t count)
     for (uint32_t left = count;; left--, held++) {
         uint32_t next = law->size;
         if (left > 0) {
-            /* The smallest of the draws that are left, by its mean and a uniform spread. */
-            share += (1 - share) * 2 * next_uniform(&g->random) / (left + 1);
+            /* The smallest of the draws that are left, were they all made and sorted. */
+            share -= (1 - share) * expm1(log(1 - next_uniform(&g->random)) / left);
             int32_t knot = (int32_t)(share * KNOTS);
             const double *around = law->quantiles + knot;
             next =
@@ -92,7 +92,8 @@ static void deal(generator *g, uint32_t mode, uint32_t count)
             next = MAX(next, rank + (held == law->capacity));
         }
         if (next != rank && held > 0) {
-            g->indices[mode] = (uint32_t)((rank + 1) * law->multiplier % MAX(law->size, 1));
+            // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a size is at least 1
+            g->indices[mode] = (uint32_t)((rank + 1) * law->multiplier % law->size);
             if (mode + 1 == g->list->order)
                 add_nonzero(g);
             else

@@ -45,6 +45,7 @@ typedef struct sparse_tensor {
     uint32_t dims[MOST_ORDER];
     uint32_t modes[MOST_ORDER]; /* from the shortest to the longest */
     uint32_t duplicates;
+    bool has_header;
     uint32_t bases[MOST_ORDER]; /* a file's first index */
 } sparse_tensor;
 
