@@ -53,6 +53,9 @@ static void add_levels(const machine *m, const sw_touch *touch, double lines, ro
         at->latency = cycles_to_ticks(is_hidden || (!is_gpu && touch->use == SW_WRITE) ? 0
                                       : touch->pattern == SW_BY_LANE ? lines * wait
                                                                      : wait);
+        at->tail = at->latency > 0
+                       ? cycles_to_ticks((lines - 1) * fmax(each, wait / fmax(m->line_misses, 1)))
+                       : 0;
         at->shared = level == SW_L2 ? 0 : seconds_to_ticks(m, lines * line / m->llc_bandwidth);
     }
     cost->at[SW_MEMORY].memory = seconds_to_ticks(

@@ -26,6 +26,7 @@ static inline sim_time loose_book(loose_resource *resource, sim_time now, sim_ti
 typedef struct level_cost {
     sim_time latency; /* more than a hit in the first level */
     sim_time fill;    /* of the core's own path */
+    sim_time tail;    /* from the first line of a scattered row to its last */
     sim_time access;  /* of a CPU's first level, which loads and stores need too */
     sim_time shared, memory;
 } level_cost;

@@ -90,13 +90,14 @@ static uint32_t time_forms(sw_core *host, grid_run *run)
     for (uint32_t i = 0; i < run->grid->form_count; i++) {
         const sw_form *f = &run->grid->forms[i];
         timed_form *timed = &run->forms[i];
-        *timed = (timed_form){cycles_to_ticks(f->work.busy_cycles),
-                              cycles_to_ticks(f->work.latency_cycles),
-                              cycles_to_ticks(f->work.access_cycles),
-                              f->touch_count,
-                              (uint32_t)(window / MAX(f->work.instructions, 1) + 1),
-                              f->work.instructions > 0,
-                              .is_barrier = f->is_barrier};
+        *timed =
+            (timed_form){cycles_to_ticks(f->work.busy_cycles),
+                         cycles_to_ticks(f->work.latency_cycles),
+                         cycles_to_ticks(f->work.access_cycles),
+                         f->touch_count,
+                         (uint32_t)MAX(lround((double)window / MAX(f->work.instructions, 1)), 1),
+                         f->work.instructions > 0,
+                         .is_barrier = f->is_barrier};
         for (uint32_t k = 0; k < f->touch_count; k++) {
             timed->touches[k] = time_touch(host, &f->touches[k]);
             least_row_bytes = MIN(least_row_bytes, (uint32_t)timed->touches[k].cost.bytes);

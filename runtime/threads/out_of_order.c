@@ -56,7 +56,7 @@ static inline sim_time load_row(thread *t, timed_touch *touch, uint64_t key, sim
     /* A hit in the first level does not queue behind the misses. */
     sim_time start = level == SW_L1 ? now : sim_later(t->filled, now);
     t->filled = sim_later(t->filled, start + at->fill);
-    return sim_later(start + sim_later(at->fill, at->latency), served + at->latency);
+    return sim_later(start + sim_later(at->fill, at->latency + at->tail), served + at->latency);
 }
 
 /* An add to a row needs the result of the last one. */

@@ -5,7 +5,9 @@
 enum {
     FIRST_WORDS = 256,
     RECENT_FILLS = 64,
-    WORDS_AHEAD = 16,
+    WORDS_AHEAD = 24,
+    WARPS_AHEAD = 4,
+    CACHE_LINE = 64,
     MOST_MISSES = 8
 };
 
@@ -97,12 +99,14 @@ static inline void run_warp(multiprocessor *sm, warp *w)
     w->clock = word < w->end ? clock : sim_later(clock, ready);
 }
 
-/* For the warp that runs next. There are two spare ones after the last. */
+/* For the warp that runs next. There are spare ones after the last. */
 static inline __attribute__((always_inline)) void prepare_warp(const multiprocessor *sm,
                                                                const warp *w)
 {
-    __builtin_prefetch(w[1].next);
-    __builtin_prefetch((const char *)w[1].next + WORDS_AHEAD * sizeof(uint32_t));
+    __builtin_prefetch(w[WARPS_AHEAD].next);
+    __builtin_prefetch((const char *)w[WARPS_AHEAD].next + WORDS_AHEAD * sizeof(uint32_t));
+    __builtin_prefetch((const char *)w[WARPS_AHEAD].next + CACHE_LINE);
+    __builtin_prefetch(w + 2 * (size_t)WARPS_AHEAD);
     if (w->clock >= sm->horizon)
         return;
     const uint32_t *ahead = w->next;
@@ -183,7 +187,8 @@ void run_warps(sw_core *core, const void *argument)
             sm.slowest[loads - 1] +
             seconds_to_ticks(run->machine, 2 * run->machine->latency_spread / loads);
     berth *berths = launch_alloc(run, run->blocks_per_core * sizeof *berths);
-    warp *warps = launch_alloc(run, (run->blocks_per_core * run->grid->warps + 2) * sizeof *warps);
+    warp *warps = launch_alloc(
+        run, (run->blocks_per_core * run->grid->warps + 1 + 2 * WARPS_AHEAD) * sizeof *warps);
     /* The first blocks are dealt round-robin, so a small grid is spread over the chip. */
     for (uint32_t i = 0; i < run->blocks_per_core; i++) {
         berths[i] = (berth){steps_new(run, core, sizeof(step_list), FIRST_WORDS),

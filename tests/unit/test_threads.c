@@ -109,8 +109,8 @@ static const sw_work small = {.busy_cycles = 2, .latency_cycles = 20, .instructi
 START_TEST(a_cpu_overlaps_misses_up_to_its_tightest_limit)
 {
     trial reads = {.work = small};
-    /* The window holds four steps and part of a fifth, each for a miss and its own 2 cycles. */
-    assert_near(step_nanoseconds(CPU "machine.window=45", reads), 102.0 / 5, 0.02);
+    /* The window holds five steps, each for a miss and its own 2 cycles. */
+    assert_near(step_nanoseconds(CPU "machine.window=50", reads), 102.0 / 5, 0.02);
     assert_near(step_nanoseconds(CPU "machine.window=1000; machine.misses=4", reads), 100.0 / 4,
                 0.01);
     assert_near(
@@ -119,7 +119,7 @@ START_TEST(a_cpu_overlaps_misses_up_to_its_tightest_limit)
     reads.blocks = 4;
     assert_near(step_nanoseconds(CPU "machine.cores=4; machine.read_bandwidth=8 GB/s", reads),
                 4 * 8, 0.01);
-    assert_near(step_nanoseconds(CPU "machine.window=45", (trial){small, .pattern = SW_SEQUENTIAL}),
+    assert_near(step_nanoseconds(CPU "machine.window=50", (trial){small, .pattern = SW_SEQUENTIAL}),
                 2, 0.01);
 }
 END_TEST

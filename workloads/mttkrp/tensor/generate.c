@@ -76,6 +76,7 @@ static void add_nonzero(generator *g)
 static void deal(generator *g, uint32_t mode, uint32_t count)
 {
     const mode_law *law = &g->laws[mode];
+    g_assert(law->capacity > 0);
     uint32_t rank = 0;
     uint32_t held = 0;
     double share = 0;
@@ -92,7 +93,6 @@ static void deal(generator *g, uint32_t mode, uint32_t count)
             next = MAX(next, rank + (held == law->capacity));
         }
         if (next != rank && held > 0) {
-            // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a size is at least 1
             g->indices[mode] = (uint32_t)((rank + 1) * law->multiplier % law->size);
             if (mode + 1 == g->list->order)
                 add_nonzero(g);
