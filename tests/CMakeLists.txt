@@ -29,10 +29,11 @@ add_library(support STATIC unit/support.c)
 target_link_libraries(support PUBLIC study  PkgConfig::CHECK)
 target_compile_definitions(support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
+# The leak check can crash on the thread-local data of a library that is loaded late, as SimGrid is.
 set(ENVIRONMENT
     SWSIM_BUILD=${PROJECT_BINARY_DIR} SWSIM_SOURCE=${PROJECT_SOURCE_DIR}
     "PATH=${PROJECT_BINARY_DIR}:$ENV{PATH}" PYTHONDONTWRITEBYTECODE=1
-    ASAN_OPTIONS=handle_segv=0
+    ASAN_OPTIONS=handle_segv=0:intercept_tls_get_addr=0
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 
 function(add_suite name)
